@@ -9,7 +9,7 @@ import numpy as np
 
 from kappaplus.analysis.alarms.course import Course
 from kappaplus.analysis.alarms.experiment import AlarmExperiment
-from kappaplus.registry import as_detector, as_learner
+from kappaplus.recipes.registry import as_detector, as_learner
 from kappaplus.streams.stream import Block, Feature, Schema
 
 SCHEMA = Schema([Feature("x")], classes=[0, 1], classes_declared=True)

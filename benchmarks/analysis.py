@@ -14,8 +14,9 @@ import numpy as np
 from kappaplus.analysis.alarms.compact import CompactAlarmTest
 from kappaplus.analysis.diagnosis.diagnoser import diagnose
 from kappaplus.streams.memory import MemoryStream, collect
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import Block, Feature, ReadOptions, Schema
+from kappaplus.streams.stream import Block, Feature, Schema
 
 
 def wide(rows: int = 20_000, columns: int = 500) -> MemoryStream:

@@ -13,8 +13,8 @@ from pathlib import Path
 from kappaplus.analysis.verdicts import judge
 from kappaplus.evaluation.loop import prequential
 from kappaplus.streams.memory import collect
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import ReadOptions
 
 ENTITIES = 100_000
 

@@ -7,7 +7,7 @@ import sys
 
 import numpy as np
 
-from kappaplus.registry import DETECTORS
+from kappaplus.recipes.registry import DETECTORS
 
 ROWS = 1_000
 

@@ -7,9 +7,9 @@ from river import evaluate, forest, linear_model, metrics, preprocessing, tree
 
 import kappaplus as kp
 from kappaplus.evaluation.schedule import Schedule
-from kappaplus.registry import as_learner
+from kappaplus.recipes.registry import as_learner
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import ReadOptions
 
 MODELS = [
     tree.HoeffdingTreeClassifier(),

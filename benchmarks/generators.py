@@ -2,8 +2,8 @@
 
 import time
 
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import ReadOptions
 
 ROWS = 2_000_000
 TARGETS = {  # in millions of rows a second

@@ -15,8 +15,8 @@ from benchmarks import moa
 from benchmarks.processes import measured, print_header, print_row
 from benchmarks.rivals import RIVALS
 from kappaplus.streams.memory import MemoryStream, collect
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import ReadOptions
 
 STREAMS = {
     "electricity": "electricity",

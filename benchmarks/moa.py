@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.processes import Finished, measured
-from kappaplus.files import atomic
+from kappaplus.common.files import atomic
 from kappaplus.streams.memory import MemoryStream
 
 HERE = Path(__file__).parent

@@ -8,7 +8,7 @@ from typing import Any
 from benchmarks.learners import STREAMS, load
 from benchmarks.processes import print_header, print_row
 from benchmarks.rivals import RIVALS
-from kappaplus.registry import as_learner
+from kappaplus.recipes.registry import as_learner
 
 ROWS = {"electricity": 20_000, "covertype": 3_000, "wide": 500}
 _RIVER = [

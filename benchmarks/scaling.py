@@ -7,7 +7,7 @@ import kappaplus as kp
 from benchmarks.learners import load
 from benchmarks.processes import print_header, print_row
 from kappaplus.evaluation.loop import prequential
-from kappaplus.registry import as_learner
+from kappaplus.recipes.registry import as_learner
 
 BASE = {"rows": 10_000, "n_features": 16, "n_classes": 4}
 LEARNERS = [

@@ -13,8 +13,8 @@ from benchmarks.processes import print_header, print_row
 from kappaplus.compiled.random import Seed
 from kappaplus.learners.temporal.ensemble import TemporalEnsemble
 from kappaplus.streams.memory import MemoryStream, collect
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import ReadOptions
 
 RIVAL = "meta.TemporallyAugmentedClassifier -l (meta.AdaptiveRandomForest -s 30) -n 1"
 RIVAL_ACCURACY = {

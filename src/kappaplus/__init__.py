@@ -5,10 +5,19 @@ Names are imported when first used, so that ``import kappaplus`` takes no time.
 
 from typing import Any
 
-from kappaplus import registry
-from kappaplus.errors import InputError as InputError
-from kappaplus.errors import LearnerError as LearnerError
+from kappaplus.common.errors import InputError as InputError
+from kappaplus.common.errors import LearnerError as LearnerError
+from kappaplus.detectors.catalog import DETECTOR_MODULES
+from kappaplus.learners.catalog import LEARNER_KINDS
+from kappaplus.recipes import registry
 from kappaplus.version import __version__ as __version__
+
+_BASES = {"Learner": "learners.base", "Detector": "detectors.base"}
+registry.register(
+    {name: module for kind in LEARNER_KINDS.values() for name, module in kind.items()},
+    DETECTOR_MODULES,
+    _BASES | {"ForeignLearner": "learners.foreign.learner", "ForeignDetector": "detectors.foreign"},
+)
 
 _COMMANDS = ("alarms", "audit", "evaluate", "grid", "list", "reproduce", "score")
 _GENERATORS = (
@@ -21,7 +30,7 @@ _PUBLIC = registry.LazyNames(
     | dict.fromkeys(_GENERATORS, "streams.generators.catalog")
     | {"check_learner": "contract.learners", "check_detector": "contract.detectors"}
     | {"ContractError": "contract.checklist", "load": "learners.saving"}
-    | {"Learner": "learners.base", "Detector": "detectors.base"}
+    | _BASES
 )
 
 # `list` is left out, so that a star import does not hide the built-in.

@@ -9,8 +9,9 @@ import pytest
 import typer
 
 import kappaplus as kp
-from kappaplus import notices, registry
 from kappaplus.cli.app import app
+from kappaplus.common import notices
+from kappaplus.recipes import registry
 
 EVALUATE = ["evaluate", "electricity", "--limit", 2000, "--learner", "NaiveBayes"]
 COMMANDS = typer.main.get_command(app).commands

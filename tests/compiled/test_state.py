@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pytest
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.compiled import State, interpreted, kernel, sized
 from kappaplus.compiled.pool import Pool
 from kappaplus.compiled.random import Random, Seed, poisson_table

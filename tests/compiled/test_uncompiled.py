@@ -20,7 +20,7 @@ stream = open_stream("Agrawal(function=3, rows=250)")
 block = next(stream.blocks())
 answers = []
 for spec in specs:
-    model = kp.registry.as_learner(spec)
+    model = kp.recipes.registry.as_learner(spec)
     for x, y in zip(stream.schema.records(block.x), block.labels.tolist()):
         answers.append(model.predict_one(x))
         model.learn_one(x, y)

@@ -3,8 +3,8 @@
 import pytest
 
 import kappaplus as kp
-from kappaplus import registry
 from kappaplus.contract import detectors, learners
+from kappaplus.recipes import registry
 
 TREE = "HoeffdingTree(grace_period=20, split_confidence=0.2)"
 

@@ -8,9 +8,9 @@ from sklearn.metrics import cohen_kappa_score
 
 import kappaplus as kp
 from kappaplus.analysis.verdicts import judge
+from kappaplus.common.notices import announce_compile
 from kappaplus.evaluation import run as run_module
 from kappaplus.evaluation.loop import prequential
-from kappaplus.notices import announce_compile
 from kappaplus.streams.memory import MemoryStream
 from tests.evaluation.protocol import Cut, blind_predictions, figures, stream_of, untidy_stream
 

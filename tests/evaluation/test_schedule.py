@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.evaluation.schedule import Schedule
 from kappaplus.learners.batch import ARRIVAL
 from kappaplus.streams.stream import Block, Feature

@@ -9,14 +9,14 @@ import numpy as np
 import pytest
 
 import kappaplus as kp
-from kappaplus import registry
 from kappaplus.compiled.random import Random, Seed
 from kappaplus.evaluation.schedule import Schedule
 from kappaplus.learners.core import dicts
 from kappaplus.learners.trees.nodes import LEAF
-from kappaplus.registry import as_learner
+from kappaplus.recipes import registry
+from kappaplus.recipes.registry import as_learner
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import ReadOptions
 
 TREES = ["HoeffdingTree", "HoeffdingAdaptiveTree", "AdaHoeffdingOptionTree"]
 

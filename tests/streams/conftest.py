@@ -4,8 +4,8 @@ import sys
 import pytest
 
 from kappaplus.streams.memory import collect
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import ReadOptions
 
 
 @pytest.fixture

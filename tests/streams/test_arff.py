@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 
 HEADER = """@relation test
 @attribute a numeric

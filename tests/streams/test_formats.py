@@ -12,10 +12,10 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import kappaplus as kp
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.memory import join
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import ReadOptions
 
 ROWS = 300
 

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from river import datasets
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.sources import open_stream
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from kappaplus.errors import InputError
-from kappaplus.limits import MAX_CLASSES, MAX_FEATURES, MAX_NOMINAL_VALUES
+from kappaplus.common.errors import InputError
+from kappaplus.common.limits import MAX_CLASSES, MAX_FEATURES, MAX_NOMINAL_VALUES
 
 BODY = "2024-01-01,1.5,red,up\n2024-01-02,-1234.25,blue,down\n2024-01-03,,red,up\n"
 HEADER = "day,price,colour,label\n"

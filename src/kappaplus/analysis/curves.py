@@ -4,7 +4,7 @@ import numpy as np
 
 from kappaplus.analysis.intervals import fieller, wilson
 from kappaplus.analysis.kappas import kappas, plain
-from kappaplus.arrays import FloatMatrix, Floats
+from kappaplus.common.arrays import FloatMatrix, Floats
 from kappaplus.evaluation.results import BASELINE_NAMES, Curve, Curves
 from kappaplus.evaluation.run import Run
 from kappaplus.evaluation.tally import TRUTH, Tally

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, IntMatrix, Ints
+from kappaplus.common.arrays import FloatMatrix, IntMatrix, Ints
 
 ALPHA = 0.05
 MAX_COSINES = 128  # half of the fewest points that a long stream's tally keeps

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import scipy  # which loads its slow `stats` only when used
 
-from kappaplus.arrays import FloatMatrix, Floats
+from kappaplus.common.arrays import FloatMatrix, Floats
 
 _DIGITS = 12  # means of the same scores may differ in the last bit, and must still tie
 

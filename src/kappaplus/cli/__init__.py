@@ -12,7 +12,7 @@ import typer
 from kappaplus.cli.app import app
 from kappaplus.cli.interrupts import no_lost_interrupt
 from kappaplus.cli.output import Status, note
-from kappaplus.errors import InputError, LearnerError
+from kappaplus.common.errors import InputError, LearnerError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -7,9 +7,7 @@ from typer import Argument, Exit, Option, Typer
 
 import kappaplus as kp
 from kappaplus.cli.options import (
-    CURVES,
-    READING,
-    RUNNING,
+    Curve,
     Data,
     Format,
     MaybeOut,
@@ -18,7 +16,7 @@ from kappaplus.cli.options import (
 )
 from kappaplus.cli.output import Status, note, show
 from kappaplus.cli.progress import running_verdict, working
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.report.files import report_path
 from kappaplus.version import __version__
 
@@ -53,7 +51,7 @@ def _kappaplus(
 
 
 @app.command(short_help="Diagnose a dataset, rank learners on it and write a report.")
-@with_options(*READING, *CURVES, *RUNNING)
+@with_options
 def audit(
     data: Data = "electricity",
     learner: Annotated[
@@ -73,7 +71,7 @@ def audit(
 
 
 @app.command(short_help="Run learners over a stream and judge them.")
-@with_options(*READING, "curve", *CURVES, *RUNNING)
+@with_options
 def evaluate(
     data: Data,
     learner: Annotated[list[str], Option(metavar="SPEC", help=f"A learner, {_SPEC}. Repeats.")],
@@ -83,6 +81,7 @@ def evaluate(
     checkpoint: Annotated[
         Path | None, Option(metavar="FILE", help="Save progress here, and resume from it.")
     ] = None,
+    curve: Curve = None,
     out: MaybeOut = None,
     format: Format = "table",
     **options: Any,
@@ -90,20 +89,21 @@ def evaluate(
     """Predict each row, then learn it once its label is revealed, and judge each learner against
     the strongest blind baseline."""
     report = report_path(out) if out else None
-    options |= {"predictions": predictions, "checkpoint": checkpoint}
+    options |= {"predictions": predictions, "checkpoint": checkpoint, "curve": curve}
     with working() as progress, running_verdict(data) as watch:
         result = kp.evaluate(data, learner, progress=progress, watch=watch, **options)
     return _conclude(result, format, report)
 
 
 @app.command(short_help="Judge a log of predictions; no model is needed.")
-@with_options(*READING, "curve", *CURVES)
+@with_options
 def score(
     log: Annotated[str, Argument(metavar="LOG", help="A file, or - for standard input.")],
     prediction: Annotated[list[str], Option(metavar="COL", help="A prediction column. Repeats.")],
     require_skill: Annotated[
         bool, Option("--require-skill", help="Exit with 1 unless every verdict is better.")
     ] = False,
+    curve: Curve = None,
     out: MaybeOut = None,
     format: Format = "table",
     **options: Any,
@@ -111,7 +111,7 @@ def score(
     """Judge logged predictions against the strongest blind baseline, and show where they err."""
     report = report_path(out) if out else None
     with working() as progress, running_verdict(log) as watch:
-        result = kp.score(log, prediction=prediction, progress=progress, watch=watch, **options)
+        result = kp.score(log, prediction, curve=curve, progress=progress, watch=watch, **options)
     status = _conclude(result, format, report)
     if status is Status.DONE and require_skill and not result.skilled:
         note("Skill was required, and not every verdict is better.")
@@ -120,7 +120,7 @@ def score(
 
 
 @app.command(short_help="Test a drift detector against random alarms.")
-@with_options(*READING, *RUNNING)
+@with_options
 def alarms(
     data: Data,
     learner: Annotated[
@@ -130,14 +130,9 @@ def alarms(
     detector: Annotated[
         list[str] | None, Option(metavar="SPEC", help="The drift detector; by default, DDM.")
     ] = None,
-    trials: Annotated[int, Option(metavar="N", min=1, help="Runs with random alarms.")] = 199,
     drift: Annotated[
         list[int] | None,
         Option(metavar="ROW", min=0, help="A known drift's first row, counted from 0. Repeats."),
-    ] = None,
-    tolerance: Annotated[
-        int | None,
-        Option(metavar="N", min=1, help="Rows after a drift in which an alarm finds it."),
     ] = None,
     out: MaybeOut = None,
     format: Format = "table",
@@ -145,7 +140,7 @@ def alarms(
 ) -> None:
     """Run a learner with a drift detector, then many times with as many alarms at random times."""
     report = report_path(out) if out else None
-    options |= {"trials": trials, "drifts": drift or None, "tolerance": tolerance}
+    options |= {"drifts": drift or None}
     options |= _once("learner", learner) | _once("detector", detector)
     with working() as progress:
         result = kp.alarms(data, progress=progress, **options)
@@ -153,7 +148,7 @@ def alarms(
 
 
 @app.command(short_help="Redo the two 2013 papers on the Electricity benchmark.")
-@with_options(*RUNNING)
+@with_options
 def reproduce(
     electricity: Annotated[
         Path | None, Option(metavar="FILE", help="Your own copy of the raw Elec2 file.")
@@ -170,7 +165,7 @@ def reproduce(
 
 
 @app.command(short_help="Run a whole experiment from one file.")
-@with_options("limit", "jobs")
+@with_options
 def grid(
     experiment: Annotated[Path, Argument(metavar="EXPERIMENT.toml", help="The experiment file.")],
     out: Out = Path("kappaplus-grid"),

@@ -1,4 +1,4 @@
-"""Options that several commands share, declared once."""
+"""The arguments and flags that several commands share."""
 
 import inspect
 from collections.abc import Callable
@@ -6,6 +6,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from typer import Argument, Option
+
+from kappaplus.commands.options import options_of
+from kappaplus.recipes import options
+from kappaplus.recipes.options import keywords
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -22,45 +26,25 @@ Format = Annotated[
     Literal["table", "json", "csv", "markdown", "latex"],
     Option(case_sensitive=False, metavar="FORMAT", help="table, json, csv, markdown or latex."),
 ]
+Curve = Annotated[Path | None, Option(metavar="FILE", help="Write the scores over time as CSV.")]
 
 
-def _shared(kind: Any, metavar: str, help: str, default: Any = None, **bounds: Any) -> Any:
-    return Annotated[kind, Option(metavar=metavar, help=help, **bounds)], default
+def with_options(command: Command) -> Command:
+    """Give a command the shared options of its name as flags. They arrive in its ``**options``."""
+    *own, rest = inspect.signature(command).parameters.values()
+    flags = {name: _flag(name, *found) for name, found in options_of(command.__name__).items()}
+    del command.__annotations__[rest.name]
+    command.__annotations__ |= {name: annotation for name, (annotation, _) in flags.items()}
+    command.__signature__ = inspect.Signature([*own, *keywords(flags)])  # type: ignore[attr-defined]
+    return command
 
 
-_SHARED = {
-    "target": _shared(str | None, "COL", "The label column; by default, the last."),
-    "drop": _shared(list[str], "COL", "Leave out a column. Repeats.", []),
-    "nominal": _shared(list[str], "COL", "Read a column's numbers as categories. Repeats.", []),
-    "keep": _shared(list[str], "COL", "Take a column as it is, whatever its looks. Repeats.", []),
-    "entity": _shared(str | None, "COL", "Whose row it is; each has its own previous label."),
-    "time": _shared(str | None, "COL", "When each row was predicted."),
-    "label_time": _shared(str | None, "COL", "When each label arrived. Needs --time."),
-    "delay": _shared(int, "N", "Reveal each label N rows late.", 0, min=0),
-    "limit": _shared(int | None, "N", "Read only the first N rows.", min=1),
-    "window": _shared(int | None, "N", "Rows behind each point of a curve; 1000 if unset.", min=1),
-    "fading": _shared(float | None, "F", "Fade curves by this factor a row, such as 0.999."),
-    "curve": _shared(Path | None, "FILE", "Write the scores over time as CSV."),
-    "seed": _shared(int, "N", "The seed of whatever is random and names none.", 1, min=0),
-    "jobs": _shared(int | None, "N", "Cores to use; by default, all.", min=1),
-}
-READING = ("target", "drop", "nominal", "keep", "entity", "time", "label_time", "delay", "limit")
-CURVES = ("window", "fading")
-RUNNING = ("seed", "jobs")
-
-
-def with_options(*names: str) -> Callable[[Command], Command]:
-    """Give a command these shared options. They arrive in its ``**options``."""
-
-    def decorate(command: Command) -> Command:
-        *own, rest = inspect.signature(command).parameters.values()
-        del command.__annotations__[rest.name]
-        for name in names:
-            annotation, default = _SHARED[name]
-            kind = inspect.Parameter.KEYWORD_ONLY
-            own.append(inspect.Parameter(name, kind, default=default, annotation=annotation))
-            command.__annotations__[name] = annotation
-        command.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
-        return command
-
-    return decorate
+def _flag(name: str, annotation: Any, declared: options.Option) -> tuple[Any, Any]:
+    """Typer's annotation and default. Numbers are parsed here, and the rest is passed as text."""
+    default, help = declared.spec.default, declared.help
+    if annotation == options.Names:
+        annotation, default, help = list[str], [], f"{help} Repeats."
+    elif annotation not in (bool, int, float, int | None, float | None):
+        annotation = str | None
+    flag = Option(f"--{name.replace('_', '-')}", metavar=declared.metavar, help=help)
+    return Annotated[annotation, flag], default

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import TYPE_CHECKING
 
 from kappaplus.cli.output import note
-from kappaplus.notices import Progress, on_compile
+from kappaplus.common.notices import Progress, on_compile
 from kappaplus.report.escaping import printable
 
 if TYPE_CHECKING:

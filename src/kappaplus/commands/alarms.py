@@ -9,26 +9,24 @@ from kappaplus.analysis.alarms.course import Course
 from kappaplus.analysis.alarms.detection import KnownDrifts
 from kappaplus.analysis.alarms.experiment import AlarmExperiment
 from kappaplus.analysis.alarms.held import HeldRows
+from kappaplus.analysis.alarms.options import AlarmOptions
 from kappaplus.analysis.alarms.result import LEVEL, AlarmTest
-from kappaplus.commands.checks import Options, names
+from kappaplus.commands.options import with_options
 from kappaplus.commands.result import Result
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
+from kappaplus.common.notices import Progress
+from kappaplus.evaluation.options import RunOptions
 from kappaplus.evaluation.results import FORMAT_VERSION
-from kappaplus.notices import Progress
-from kappaplus.parameters import parameter
-from kappaplus.registry import as_detector, as_learner
+from kappaplus.evaluation.schedule_options import ScheduleOptions
+from kappaplus.recipes.registry import as_detector, as_learner
 from kappaplus.report.alarms import alarm_page, alarm_summary, alarm_table
 from kappaplus.report.page import Page, Part
 from kappaplus.report.table import Table
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import Block, ReadOptions, Stream
+from kappaplus.streams.stream import Block, Stream
 
 MAX_CELLS = 64_000_000  # half a gigabyte, and as much again for the shuffled copy
-
-
-class AlarmOptions(Options):
-    trials: int = parameter(199, at_least=1, at_most=100_000)
-    tolerance: int | None = parameter(None, at_least=1)
 
 
 @dataclass(repr=False)
@@ -60,26 +58,15 @@ class AlarmsResult(Result):
         return self.remarks
 
 
+@with_options
 def alarms(
     data: Any,
     learner: Any = "NaiveBayes",
     detector: Any = "DDM",
     *,
-    trials: int = 199,
     drifts: Iterable[int] | None = None,
-    tolerance: int | None = None,
-    target: str | None = None,
-    drop: str | Sequence[str] = (),
-    nominal: str | Sequence[str] = (),
-    keep: str | Sequence[str] = (),
-    entity: str | None = None,
-    time: str | None = None,
-    label_time: str | None = None,
-    delay: int = 0,
-    limit: int | None = None,
-    seed: int = 1,
-    jobs: int | None = None,
     progress: Progress | None = None,
+    **options: Any,
 ) -> AlarmsResult:
     """Restart a learner when a detector says so, then many times with the same alarms at random
     times, and find whether the detector's timing is worth anything.
@@ -88,28 +75,19 @@ def alarms(
         data: Anything that `evaluate` takes. Its rows are held in memory.
         learner: The learner that alarms restart, or its spec.
         detector: The drift detector, or its spec.
-        trials: How many runs have random times. The least p-value is 1 / (trials + 1).
         drifts: The rows, from 0, at which the concept is known to change. Generators know theirs.
-        tolerance: The rows after a drift within which an alarm detects it; by default, a quarter
-            of a typical concept.
-
-    The other arguments are those of `evaluate`.
+        progress: As in `evaluate`.
     """
-    options = AlarmOptions(
-        trials=trials, tolerance=tolerance, delay=delay, limit=limit, seed=seed, jobs=jobs
-    )
+    testing, running = AlarmOptions.among(options), RunOptions.among(options)
+    delay = ScheduleOptions.among(options).delay
     learner, detector = as_learner(learner), as_detector(detector)
-    reading = ReadOptions(
-        target, names(drop), names(nominal), entity, time, label_time, names(keep),
-        limit=options.limit, seed=options.seed,
-    )  # fmt: skip
-    stream = open_stream(data, reading)
-    course = Course(stream.schema, _read(stream, progress), options.delay, options.seed)
+    stream = open_stream(data, ReadOptions.among(options))
+    course = Course(stream.schema, _read(stream, progress), delay, running.seed)
     if not course.scored:
         raise InputError(f"No row of {stream.name} can be scored: none follows a revealed label.")
-    known = _known_drifts(stream, drifts, len(course.rows), options)
-    experiment = AlarmExperiment(course, learner, options.cores, progress)
-    test = experiment.test(detector, options.trials, known=known)
+    known = _known_drifts(stream, drifts, len(course.rows), testing.tolerance, delay)
+    experiment = AlarmExperiment(course, learner, running.cores, progress)
+    test = experiment.test(detector, testing.trials, known=known)
     remarks = stream.notes()
     if test.alarms and 1 / (test.trials + 1) > LEVEL:
         remarks = [*remarks, f"With so few trials, p cannot reach {LEVEL}: use at least 19."]
@@ -133,7 +111,7 @@ def _read(stream: Stream, progress: Progress | None) -> Block:
 
 
 def _known_drifts(
-    stream: Stream, given: Iterable[int] | None, rows: int, options: AlarmOptions
+    stream: Stream, given: Iterable[int] | None, rows: int, tolerance: int | None, delay: int
 ) -> KnownDrifts | None:
     drifts, width = stream.drifts, stream.drift_width
     if given is not None:
@@ -142,7 +120,7 @@ def _known_drifts(
             if not isinstance(row, Integral) or not 0 < row < rows:
                 raise InputError(f"A drift must be at a row from 1 to {rows - 1:,}, not {row!r}.")
     if drifts is None:
-        if options.tolerance:
+        if tolerance:
             raise InputError("--tolerance needs known drifts: name their rows with --drift.")
         return None
-    return KnownDrifts(drifts, rows, tolerance=options.tolerance, width=width, delay=options.delay)
+    return KnownDrifts(drifts, rows, tolerance=tolerance, width=width, delay=delay)

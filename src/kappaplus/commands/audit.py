@@ -9,19 +9,23 @@ from kappaplus.analysis.ablation import Ablation, ColumnAblation
 from kappaplus.analysis.alarms.compact import CompactAlarmTest
 from kappaplus.analysis.alarms.result import AlarmTest
 from kappaplus.analysis.diagnosis.diagnoser import Diagnoser
-from kappaplus.commands.checks import Options, PathName, names
+from kappaplus.commands.checks import PathName
 from kappaplus.commands.evaluate import Watch, as_learners, run_and_judge
 from kappaplus.commands.evaluated import EvaluationResult
-from kappaplus.errors import LearnerError
-from kappaplus.notices import Progress
+from kappaplus.commands.options import with_options
+from kappaplus.common.errors import LearnerError
+from kappaplus.common.notices import Progress
+from kappaplus.evaluation.options import RunOptions
+from kappaplus.evaluation.schedule_options import ScheduleOptions
 from kappaplus.report.alarms import alarm_section, alarm_sentence
 from kappaplus.report.evaluation.tables import results_table
 from kappaplus.report.evaluation.view import EvaluationView
 from kappaplus.report.files import report_path
 from kappaplus.report.page import Page, Part
 from kappaplus.report.table import Table
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import Block, ReadOptions
+from kappaplus.streams.stream import Block
 
 DEFAULT_LEARNERS = (
     "NaiveBayes",
@@ -69,56 +73,42 @@ class AuditResult(EvaluationResult):
         return EvaluationView(self.evaluation, self.diagnosis, self.ablation)
 
 
+@with_options
 def audit(
     data: Any = "electricity",
     learners: Any = None,
     *,
     out: PathName | None = None,
-    target: str | None = None,
-    drop: str | Sequence[str] = (),
-    nominal: str | Sequence[str] = (),
-    keep: str | Sequence[str] = (),
-    entity: str | None = None,
-    time: str | None = None,
-    label_time: str | None = None,
-    delay: int = 0,
-    limit: int | None = None,
-    seed: int = 1,
-    jobs: int | None = None,
-    window: int | None = None,
-    fading: float | None = None,
     progress: Progress | None = None,
     watch: Watch | None = None,
+    **options: Any,
 ) -> AuditResult:
     """Find how far the labels predict themselves, rank learners against the blind baselines, and
     test a drift detector against random alarms.
 
     Args:
+        data: Anything that `evaluate` takes.
         learners: One learner or spec, or a list of them; by default, `DEFAULT_LEARNERS`.
         out: A folder to write ``report.html`` in. Without one, nothing is written.
-
-    The other arguments are those of `evaluate`.
+        progress: As in `evaluate`.
+        watch: As in `evaluate`.
     """
-    options = Options(delay=delay, limit=limit, seed=seed, jobs=jobs, window=window, fading=fading)
+    running, schedule = RunOptions.among(options), ScheduleOptions.among(options)
     chosen = as_learners(DEFAULT_LEARNERS if learners is None else learners)
     report = None if out is None else report_path(out)
-    reading = ReadOptions(
-        target, names(drop), names(nominal), entity, time, label_time, names(keep),
-        identifiers=True, limit=options.limit, seed=options.seed,
-    )  # fmt: skip
-    stream = open_stream(data, reading)
+    stream = open_stream(data, ReadOptions.among(options, identifiers=True))
 
-    running = {"delay": options.delay, "seed": options.seed, "jobs": options.cores}
+    alike = {"delay": schedule.delay, "seed": running.seed, "jobs": running.cores}
     diagnoser = Diagnoser(stream.schema)
-    alarm_test = CompactAlarmTest(stream.schema, **running)
-    ablation = ColumnAblation(stream, **running)
+    alarm_test = CompactAlarmTest(stream.schema, **alike)
+    ablation = ColumnAblation(stream, **alike)
 
     def observe(block: Block, *_: object) -> None:
         for observer in (diagnoser, alarm_test, ablation):
             observer.update(block)
 
     evaluation, models = run_and_judge(
-        stream, chosen, options, {}, progress, watch, observers=[observe]
+        stream, chosen, running, schedule, {}, progress, watch, observers=[observe]
     )
     diagnosis = diagnoser.result()
     result = AuditResult(evaluation, diagnosis, models=models, alarms=alarm_test.result(progress))

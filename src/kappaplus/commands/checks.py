@@ -1,51 +1,12 @@
-"""Checks on a command's options, made before any work is done."""
+"""Checks on the files that a command will write, made before any work is done."""
 
 import os
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from kappaplus.errors import InputError
-from kappaplus.evaluation.tally import DEFAULT_WINDOW
-from kappaplus.parameters import Recipe, parameter
+from kappaplus.common.errors import InputError
 
 PathName = str | os.PathLike[str]
-
-
-class Options(Recipe):
-    """The numbers that steer a run."""
-
-    delay: int = parameter(0, at_least=0)
-    limit: int | None = parameter(None, at_least=1)
-    seed: int = parameter(1, at_least=0)
-    jobs: int | None = parameter(None, at_least=1)
-    window: int | None = parameter(None, at_least=1, at_most=1_000_000)
-    fading: float | None = parameter(None, at_least=0.5, below=1)
-
-    def _subject(self, name: str) -> str:
-        return f"The option {name}"
-
-    def check(self) -> None:
-        if self.window and self.fading:
-            raise InputError("Give either --window or --fading: curves use one or the other.")
-
-    @property
-    def cores(self) -> int:
-        """The jobs asked for, or by default every core that this process may use."""
-        if self.jobs:
-            return self.jobs
-        if hasattr(os, "sched_getaffinity"):
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
-
-    @property
-    def window_rows(self) -> int:
-        return self.window or DEFAULT_WINDOW
-
-
-def names(given: str | Iterable[str]) -> tuple[str, ...]:
-    """One column's name, or several."""
-    return tuple(given) if isinstance(given, Iterable) and not isinstance(given, str) else (given,)
 
 
 def output_paths(data: object, **outputs: PathName | None) -> dict[str, Path]:

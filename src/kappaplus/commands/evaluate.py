@@ -6,43 +6,36 @@ from pathlib import Path
 from typing import Any
 
 from kappaplus.analysis.verdicts import judge
-from kappaplus.commands.checks import Options, PathName, names, output_paths
+from kappaplus.commands.checks import PathName, output_paths
 from kappaplus.commands.curve_file import write_curves
 from kappaplus.commands.evaluated import EvaluationResult
-from kappaplus.errors import InputError
+from kappaplus.commands.options import with_options
+from kappaplus.common.errors import InputError
+from kappaplus.common.notices import Progress
 from kappaplus.evaluation.loop import prequential
+from kappaplus.evaluation.options import RunOptions
 from kappaplus.evaluation.results import Evaluation
+from kappaplus.evaluation.schedule_options import ScheduleOptions
 from kappaplus.learners.base import Learner
-from kappaplus.notices import Progress
-from kappaplus.registry import as_learner
+from kappaplus.recipes.registry import as_learner
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import ReadOptions, Stream
+from kappaplus.streams.stream import Stream
 
 Watch = Callable[[Callable[[], Evaluation]], None]
 
 
+@with_options
 def evaluate(
     data: Any,
     learners: Any,
     *,
-    target: str | None = None,
-    drop: str | Sequence[str] = (),
-    nominal: str | Sequence[str] = (),
-    keep: str | Sequence[str] = (),
-    entity: str | None = None,
-    time: str | None = None,
-    label_time: str | None = None,
-    delay: int = 0,
-    limit: int | None = None,
-    seed: int = 1,
-    jobs: int | None = None,
-    window: int | None = None,
-    fading: float | None = None,
     predictions: PathName | None = None,
     curve: PathName | None = None,
     checkpoint: PathName | None = None,
     progress: Progress | None = None,
     watch: Watch | None = None,
+    **options: Any,
 ) -> EvaluationResult:
     """Predict each row, learn it once its label is revealed, and judge each learner against the
     strongest blind baseline. The learners are cloned, so they are left as they were; the trained
@@ -52,19 +45,6 @@ def evaluate(
         data: A built-in name, a generator, a path, ``"-"``, a table, an ``(X, y)`` pair, or an
             iterator of ``(dict, label)``.
         learners: One learner or spec, or a list of them.
-        target: The label column; by default, the last.
-        drop: Columns to leave out.
-        nominal: Columns whose numbers are categories.
-        keep: Columns to take as they are: never set aside, and each spelling a value of its own.
-        entity: The column that says whose row it is. Each entity has its own previous label.
-        time: The column that says when each row was predicted.
-        label_time: The column that says when each label arrived.
-        delay: Reveal each label this many rows late.
-        limit: Read only this many rows.
-        seed: For whatever is random and has no seed of its own.
-        jobs: Cores to use; by default, all. It changes no result.
-        window: The rows behind each point of a curve; by default, 1,000.
-        fading: Instead of a window, the factor by which a row's weight fades at each row.
         predictions: A CSV file for every prediction, which `score` can read.
         curve: A CSV file for the scores over time.
         checkpoint: A file to save progress in, and to resume from.
@@ -73,15 +53,11 @@ def evaluate(
 
     Ctrl-C ends the run early: the result covers the rows so far, and is marked as interrupted.
     """
-    options = Options(delay=delay, limit=limit, seed=seed, jobs=jobs, window=window, fading=fading)
+    running, schedule = RunOptions.among(options), ScheduleOptions.among(options)
     chosen = as_learners(learners)
     outputs = output_paths(data, predictions=predictions, curve=curve, checkpoint=checkpoint)
-    reading = ReadOptions(
-        target, names(drop), names(nominal), entity, time, label_time, names(keep),
-        limit=options.limit, seed=options.seed,
-    )  # fmt: skip
-    stream = open_stream(data, reading)
-    evaluation, models = run_and_judge(stream, chosen, options, outputs, progress, watch)
+    stream = open_stream(data, ReadOptions.among(options))
+    evaluation, models = run_and_judge(stream, chosen, running, schedule, outputs, progress, watch)
     return EvaluationResult(evaluation, written=[*outputs.values()], models=models)
 
 
@@ -97,7 +73,8 @@ def as_learners(given: Any) -> list[Learner]:
 def run_and_judge(
     stream: Stream,
     learners: Sequence[Learner],
-    options: Options,
+    options: RunOptions,
+    schedule: ScheduleOptions,
     outputs: dict[str, Path],
     progress: Progress | None,
     watch: Watch | None,
@@ -110,7 +87,7 @@ def run_and_judge(
     run = prequential(
         stream,
         learners,
-        delay=options.delay,
+        delay=schedule.delay,
         seed=options.seed,
         jobs=options.cores,
         window=options.window_rows,

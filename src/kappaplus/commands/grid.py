@@ -7,19 +7,21 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from kappaplus.commands.checks import Options
+from kappaplus.commands.options import with_options
 from kappaplus.commands.result import Result
+from kappaplus.common.notices import Progress
+from kappaplus.evaluation.options import RunOptions
 from kappaplus.evaluation.results import FORMAT_VERSION
 from kappaplus.experiments.grid.experiment import read_experiment
 from kappaplus.experiments.grid.runner import run_grid
 from kappaplus.experiments.grid.store import Store
 from kappaplus.experiments.grid.summary import Summary, summarise
-from kappaplus.notices import Progress
 from kappaplus.report.folder import ReportFolder, publication_notes
 from kappaplus.report.grid.page import failures, grid_files, grid_page, grid_summary
 from kappaplus.report.grid.tables import summary_table
 from kappaplus.report.page import Page, Part
 from kappaplus.report.table import Table, counted
+from kappaplus.streams.options import ReadOptions
 
 
 @dataclass(repr=False)
@@ -60,14 +62,14 @@ class GridResult(Result):
         return notes + publication_notes(self.files)
 
 
+@with_options
 def grid(
     experiment: str | os.PathLike[str] | Mapping[str, Any],
     *,
     out: str | os.PathLike[str] | None = None,
     scheduler: str | None = None,
-    jobs: int | None = None,
-    limit: int | None = None,
     progress: Progress | None = None,
+    **options: Any,
 ) -> GridResult:
     """Evaluate every learner and blind baseline on every dataset, seed and delay.
 
@@ -76,17 +78,15 @@ def grid(
         out: The folder for finished cells, tables and figures. A rerun reuses the cells that it
             finds there. Without one, nothing is written.
         scheduler: The address of a Dask scheduler whose workers run the cells.
-        jobs: Otherwise, how many processes run them here; by default, one for each core.
-        limit: Read at most this many rows of any dataset, for a quick trial.
         progress: Called with a stage's name, the cells done and their total.
     """
-    options = Options(jobs=jobs, limit=limit)
-    plan = read_experiment(experiment, options.limit)
+    running = RunOptions.among(options)
+    plan = read_experiment(experiment, ReadOptions.among(options).limit)
     folder = None if out is None else ReportFolder(out)
     outcome = run_grid(
         plan,
         None if out is None else Store(out),
-        jobs=options.cores,
+        jobs=running.cores,
         scheduler=scheduler,
         progress=progress or (lambda *_: None),
         meanwhile=_import_for_reports,

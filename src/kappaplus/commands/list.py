@@ -6,10 +6,12 @@ from dataclasses import asdict, dataclass, field
 from itertools import groupby
 from typing import Any
 
-from kappaplus import registry
 from kappaplus.commands.result import Result
+from kappaplus.detectors.catalog import DETECTOR_MODULES
 from kappaplus.evaluation.results import FORMAT_VERSION
-from kappaplus.parameters import REQUIRED, declared_parameters
+from kappaplus.learners.catalog import LEARNER_KINDS
+from kappaplus.recipes import registry
+from kappaplus.recipes.parameters import REQUIRED, declared_parameters
 from kappaplus.report.page import Page, Part, Section
 from kappaplus.report.table import Column, Table
 from kappaplus.streams.datasets import DATASETS
@@ -64,7 +66,7 @@ def list() -> Listing:
 
 
 def _entries() -> Iterator[Entry]:
-    for kind, names in (registry.LEARNER_KINDS | {"Detectors": registry.DETECTOR_MODULES}).items():
+    for kind, names in (LEARNER_KINDS | {"Detectors": DETECTOR_MODULES}).items():
         yield from (_described(registry.NAMES[name], kind) for name in names)
     for data in DATASETS.values():
         description = f"{data.description}; {data.rows:,} rows ({data.credit})."

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kappaplus.commands.checks import Options, PathName
+from kappaplus.commands.checks import PathName
+from kappaplus.commands.options import with_options
 from kappaplus.commands.result import Result
+from kappaplus.common.notices import Progress
+from kappaplus.evaluation.options import RunOptions
 from kappaplus.experiments.reproduce.results import Reproduction
 from kappaplus.experiments.reproduce.runner import Reproducer
-from kappaplus.notices import Progress
 from kappaplus.report.folder import ReportFolder, publication_notes
 from kappaplus.report.page import Page, Part
 from kappaplus.report.reproduce.page import (
@@ -52,13 +54,13 @@ class ReproduceResult(Result):
         return notes + publication_notes(self.files)
 
 
+@with_options
 def reproduce(
     electricity: PathName | None = None,
     *,
     out: PathName | None = None,
-    seed: int = 1,
-    jobs: int | None = None,
     progress: Progress | None = None,
+    **options: Any,
 ) -> ReproduceResult:
     """Redo the tables and figures of Žliobaitė (2013) and Bifet et al. (2013).
 
@@ -67,11 +69,9 @@ def reproduce(
             the embedded data.
         out: A folder for the page, each figure as a PDF, and each table as CSV and LaTeX. Without
             one, nothing is written.
-        seed: For whatever is random.
-        jobs: The cores to use; by default, all.
         progress: Called with a stage's name, the rows done and their total.
     """
-    options = Options(seed=seed, jobs=jobs)
+    running = RunOptions.among(options)
     folder = None if out is None else ReportFolder(out)
-    found = Reproducer(options.seed, options.cores, progress).everything(electricity)
+    found = Reproducer(running.seed, running.cores, progress).everything(electricity)
     return ReproduceResult(found, folder.publish(reproduction_files(found)) if folder else {})

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kappaplus.errors import InputError, did_you_mean
+from kappaplus.common.errors import InputError, did_you_mean
 from kappaplus.report.chart import Chart
 from kappaplus.report.files import write_file
 from kappaplus.report.page import Page, Part

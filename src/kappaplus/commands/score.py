@@ -7,14 +7,18 @@ from typing import Any, ClassVar
 import numpy as np
 
 from kappaplus.analysis.diagnosis.diagnoser import Diagnoser
-from kappaplus.commands.checks import Options, PathName, names, output_paths
+from kappaplus.commands.checks import PathName, output_paths
 from kappaplus.commands.evaluate import Watch, run_and_judge
 from kappaplus.commands.evaluated import EvaluationResult
-from kappaplus.errors import InputError
+from kappaplus.commands.options import with_options
+from kappaplus.common.errors import InputError
+from kappaplus.common.notices import Progress
+from kappaplus.evaluation.options import RunOptions
 from kappaplus.evaluation.results import Evaluation
-from kappaplus.notices import Progress
+from kappaplus.evaluation.schedule_options import ScheduleOptions
+from kappaplus.recipes.options import names
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import ReadOptions
 
 
 @dataclass(repr=False)
@@ -29,47 +33,37 @@ class ScoreResult(EvaluationResult):
         return all(result.verdict == "better" for result in self.results)
 
 
+@with_options
 def score(
     log: Any,
     prediction: str | Sequence[str],
     *,
-    target: str | None = None,
-    drop: str | Sequence[str] = (),
-    nominal: str | Sequence[str] = (),
-    keep: str | Sequence[str] = (),
-    entity: str | None = None,
-    time: str | None = None,
-    label_time: str | None = None,
-    delay: int = 0,
-    limit: int | None = None,
-    window: int | None = None,
-    fading: float | None = None,
     curve: PathName | None = None,
     progress: Progress | None = None,
     watch: Watch | None = None,
+    **options: Any,
 ) -> ScoreResult:
     """Judge predictions that were made elsewhere, and show where they err. No model is needed.
 
     Args:
         log: A path, ``"-"`` or a table, with a label and the predictions on each row.
         prediction: The prediction column, or several.
+        curve: A CSV file for the scores over time.
+        progress: As in `evaluate`.
+        watch: As in `evaluate`.
 
-    The other arguments are those of `evaluate`. Give ``delay``, or ``time`` and ``label_time``, if
+    Give ``delay``, or ``time`` and ``label_time``, if
     the model had to wait for its labels: the baselines then wait too.
     """
-    options = Options(delay=delay, limit=limit, window=window, fading=fading)
+    running, schedule = RunOptions.among(options), ScheduleOptions.among(options)
     columns = names(prediction)
     if not columns:
         raise InputError("Name at least one prediction column.")
     outputs = output_paths(log, curve=curve)
-    reading = ReadOptions(
-        target, names(drop), names(nominal), entity, time, label_time, names(keep),
-        predictions=columns, identifiers=True, limit=options.limit,
-    )  # fmt: skip
-    stream = open_stream(log, reading)
+    stream = open_stream(log, ReadOptions.among(options, predictions=columns, identifiers=True))
     diagnoser = Diagnoser(stream.schema)
     evaluation, _ = run_and_judge(
-        stream, [], options, outputs, progress, watch,
+        stream, [], running, schedule, outputs, progress, watch,
         logged=[*map(str, columns)], breakdown=True,
         observers=[lambda block, *_: diagnoser.update(block)],
     )  # fmt: skip

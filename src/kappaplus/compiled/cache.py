@@ -23,7 +23,7 @@ from numba.core import compiler, serialize
 from numba.core.caching import NullCache
 from numba.core.runtime import rtsys
 
-from kappaplus.files import atomic
+from kappaplus.common.files import atomic
 
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from (kappaplus[\w.]*) import", re.MULTILINE)

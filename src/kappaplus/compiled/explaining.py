@@ -7,7 +7,7 @@ from typing import Any
 
 from numba.core.errors import NumbaError
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 
 _COLOURS = re.compile(r"\x1b\[[0-9;]*m")
 _ALLOCATION = re.compile(r"NRT required|function empty|_array_allocate")

@@ -11,10 +11,10 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.typing import signature
 
+from kappaplus.common.notices import announce_compile
 from kappaplus.compiled.cache import KernelCache
 from kappaplus.compiled.objects import OBJECT
 from kappaplus.compiled.pipeline import MethodPipeline
-from kappaplus.notices import announce_compile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -14,7 +14,7 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from kappaplus.arrays import Floats, Ints
+from kappaplus.common.arrays import Floats, Ints
 
 LANES = 8
 Lanes: TypeAlias = Annotated[NDArray[np.float64], "lanes"]

@@ -1,6 +1,6 @@
 """Hands out indices into arrays that grow, and takes them back."""
 
-from kappaplus.arrays import Ints
+from kappaplus.common.arrays import Ints
 from kappaplus.compiled import State, sized
 
 NONE = 0

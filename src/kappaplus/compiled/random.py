@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.compiled import State, inline
 from kappaplus.compiled.lanes import LANES, count, load, padded
 

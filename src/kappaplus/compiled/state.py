@@ -12,6 +12,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
+from kappaplus.common.errors import InputError
 from kappaplus.compiled.cache import note_source
 from kappaplus.compiled.fields import (
     ArrayField,
@@ -23,7 +24,6 @@ from kappaplus.compiled.fields import (
     address_of,
     field_class,
 )
-from kappaplus.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -41,7 +41,7 @@ class State:
     """Base of compiled classes. Annotated attributes are fields; annotated methods are compiled.
 
     A field is an ``int``, ``float`` or ``bool`` (zero unless it has a default), an array type of
-    `kappaplus.arrays`, another state, or a ``list`` of states. Compiled code may assign only to
+    `common.arrays`, another state, or a ``list`` of states. Compiled code may assign only to
     scalars and to the elements of arrays. Called from Python, a method runs as plain Python.
 
     ``class Base(State, dynamic=(names))`` declares an *interface*. A field of that type holds any

@@ -1,6 +1,6 @@
 """Short loops over whole arrays. NumPy's own forms allocate, and are slow to compile."""
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.compiled import inline, kernel
 from kappaplus.compiled.lanes import (
     LANES,

@@ -8,11 +8,11 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kappaplus import registry, specs
+from kappaplus.common.errors import InputError, did_you_mean
 from kappaplus.compiled import State
 from kappaplus.compiled.random import Random
-from kappaplus.errors import InputError, did_you_mean
-from kappaplus.parameters import Recipe
+from kappaplus.recipes import registry, specs
+from kappaplus.recipes.parameters import Recipe
 
 Subject = TypeVar("Subject")
 Check = Callable[[Subject], None]

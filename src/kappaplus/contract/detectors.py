@@ -15,7 +15,7 @@ from kappaplus.contract.checklist import (
     share_draws,
 )
 from kappaplus.detectors.base import DRIFT, NORMAL, WARNING, Detector
-from kappaplus.registry import as_detector
+from kappaplus.recipes.registry import as_detector
 
 _STEP = 2000  # rows before and after the rise
 _RATES = np.repeat([0.1, 0.5], _STEP)

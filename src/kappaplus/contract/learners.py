@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from kappaplus.arrays import Ints
+from kappaplus.common.arrays import Ints
+from kappaplus.common.errors import InputError
 from kappaplus.compiled import kernel
 from kappaplus.compiled.random import Seed
 from kappaplus.contract.checklist import (
@@ -21,12 +22,11 @@ from kappaplus.contract.checklist import (
     share_draws,
 )
 from kappaplus.contract.sample import Example, Sample, class_code
-from kappaplus.errors import InputError
 from kappaplus.learners.base import Learner
 from kappaplus.learners.batch import ABSTAIN, ARRIVAL, Batch
 from kappaplus.learners.core.driver import Driver
 from kappaplus.learners.core.engine import Engine
-from kappaplus.registry import as_learner
+from kappaplus.recipes.registry import as_learner
 from kappaplus.streams.stream import Schema
 
 _FEWEST_ROWS = 100

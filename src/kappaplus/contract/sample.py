@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from kappaplus.arrays import Ints
+from kappaplus.common.arrays import Ints
 from kappaplus.evaluation.schedule import Schedule
 from kappaplus.learners.base import Learner
 from kappaplus.learners.batch import ABSTAIN, Batch

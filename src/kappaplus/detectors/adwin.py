@@ -2,12 +2,12 @@
 
 import math
 
-from kappaplus.arrays import FloatCube, Floats, IntMatrix, Ints
+from kappaplus.common.arrays import FloatCube, Floats, IntMatrix, Ints
 from kappaplus.compiled import State, inline, sized
 from kappaplus.compiled.lanes import LANES, count, load, maximum
 from kappaplus.compiled.random import Seed
 from kappaplus.detectors.base import DRIFT, NORMAL, Detector, Monitor
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 STEADY, ROSE, FELL, LEVEL = range(4)  # how a cut, if there was one, moved the window's mean
 

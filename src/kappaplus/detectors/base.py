@@ -4,11 +4,12 @@ import math
 from functools import cached_property
 from typing import Any, Self
 
-from kappaplus import registry, storage
+from kappaplus.common.errors import InputError
 from kappaplus.compiled import State, entry_point, kernel
 from kappaplus.compiled.random import Seed
-from kappaplus.errors import InputError
-from kappaplus.parameters import Recipe
+from kappaplus.recipes import registry
+from kappaplus.recipes.parameters import Recipe
+from kappaplus.storage import archive
 
 NORMAL, WARNING, DRIFT = 0, 1, 2
 
@@ -84,14 +85,14 @@ class Detector(Recipe):
 
     def __getstate__(self) -> dict[str, Any]:
         return {
-            "format_version": storage.FORMAT_VERSION,
+            "format_version": archive.FORMAT_VERSION,
             "parameters": self.parameters(),
             "signal": self.signal,
             "state": self._holder.dump() if "_holder" in vars(self) else {},
         }
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
-        if saved["format_version"] > storage.FORMAT_VERSION:
+        if saved["format_version"] > archive.FORMAT_VERSION:
             raise InputError("This detector was pickled by a later release of kappaplus.")
         Recipe.__init__(self, **saved["parameters"])
         self.signal = saved["signal"]

@@ -2,7 +2,7 @@
 
 from kappaplus.compiled.random import Random, Seed
 from kappaplus.detectors.base import DRIFT, NORMAL, Detector, Monitor
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 
 class RandomAlarm(Detector):

@@ -4,7 +4,7 @@ import math
 
 from kappaplus.compiled.random import Seed
 from kappaplus.detectors.base import DRIFT, NORMAL, WARNING, Detector, Monitor
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 
 class DDM(Detector):

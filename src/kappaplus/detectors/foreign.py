@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from kappaplus.common.errors import InputError
 from kappaplus.compiled import interpreted
 from kappaplus.compiled.random import Seed
 from kappaplus.detectors.base import DRIFT, NORMAL, WARNING, Detector, Monitor
-from kappaplus.errors import InputError
-from kappaplus.parameters import parameter
-from kappaplus.prototypes import Prototype
+from kappaplus.recipes.parameters import parameter
+from kappaplus.recipes.prototypes import Prototype
 
 
 class ForeignDetector(Detector):

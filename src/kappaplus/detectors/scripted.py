@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from kappaplus.arrays import Ints
+from kappaplus.common.arrays import Ints
 from kappaplus.compiled import sized
 from kappaplus.compiled.random import Seed
 from kappaplus.detectors.base import NORMAL, Detector, Monitor
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 
 class Recorded(Detector):

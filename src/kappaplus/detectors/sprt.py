@@ -4,7 +4,7 @@ import math
 
 from kappaplus.compiled.random import Seed
 from kappaplus.detectors.base import DRIFT, NORMAL, Detector, Monitor
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 _OVERSHOOT = 1.166  # Siegmund's correction for steps that jump over the bounds, in deviations
 

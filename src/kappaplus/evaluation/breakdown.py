@@ -1,6 +1,6 @@
 """Where predictors err: by class, on the rows where the label changed, and by entity."""
 
-from kappaplus.arrays import IntCube, IntMatrix, Ints
+from kappaplus.common.arrays import IntCube, IntMatrix, Ints
 from kappaplus.compiled import State, kernel, sized
 from kappaplus.evaluation.tally import TRUTH
 

@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 
-from kappaplus import storage
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.evaluation.predictions import PredictionsFile
 from kappaplus.evaluation.run import Run
+from kappaplus.storage import archive
 from kappaplus.streams.stream import Block
 
 KIND = "checkpoint"
@@ -37,7 +37,7 @@ class Checkpoint:
         """Restore the run, if it was saved before. Returns the blocks that are still to do."""
         if not self.path.exists() or self.path.stat().st_size == 0:
             return blocks
-        saved, arrays = storage.read(self.path, KIND)
+        saved, arrays = archive.read(self.path, KIND)
         for name, now in self._settings().items():
             if (then := saved["settings"][name]) != now:
                 raise self._refusal(f"with {name} = {then}, not {now}")
@@ -72,7 +72,7 @@ class Checkpoint:
                 "classes": self._classes(),
                 "predictions": self._file.mark() if self._file else None,
             }
-            storage.write(self.path, KIND, meta, self._run.state())
+            archive.write(self.path, KIND, meta, self._run.state())
         except OSError as error:
             raise InputError(f"Cannot write {self.path}: {error.strerror}.") from error
         end = time.monotonic()

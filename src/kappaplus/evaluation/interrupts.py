@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
-from kappaplus.notices import on_compile
+from kappaplus.common.notices import on_compile
 
 
 class Interrupts:

@@ -9,12 +9,12 @@ from os import PathLike
 import numpy as np
 from numpy.typing import NDArray
 
-from kappaplus.arrays import IntMatrix
+from kappaplus.common.arrays import IntMatrix
 from kappaplus.evaluation.checkpoint import Checkpoint
 from kappaplus.evaluation.interrupts import Interrupts
+from kappaplus.evaluation.options import DEFAULT_WINDOW
 from kappaplus.evaluation.predictions import PredictionsFile
 from kappaplus.evaluation.run import Run, Settings
-from kappaplus.evaluation.tally import DEFAULT_WINDOW
 from kappaplus.learners.base import Learner
 from kappaplus.streams.stream import Block, Stream
 

@@ -11,8 +11,8 @@ from typing import Self
 
 import numpy as np
 
-from kappaplus.arrays import Floats, IntMatrix, Ints
-from kappaplus.errors import InputError
+from kappaplus.common.arrays import Floats, IntMatrix, Ints
+from kappaplus.common.errors import InputError
 from kappaplus.evaluation.run import Run
 from kappaplus.streams.stream import Block
 

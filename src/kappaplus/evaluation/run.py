@@ -8,16 +8,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from kappaplus import storage
-from kappaplus.arrays import IntMatrix, Ints
-from kappaplus.errors import LearnerError
+from kappaplus.common.arrays import IntMatrix, Ints
+from kappaplus.common.errors import LearnerError
 from kappaplus.evaluation.breakdown import BreakdownTally
+from kappaplus.evaluation.options import DEFAULT_WINDOW
 from kappaplus.evaluation.schedule import Schedule
-from kappaplus.evaluation.tally import DEFAULT_WINDOW, TRUTH, Tally
+from kappaplus.evaluation.tally import TRUTH, Tally
 from kappaplus.learners.base import Learner
 from kappaplus.learners.baselines import LabelTransition, MajorityClass, NoChange
 from kappaplus.learners.batch import ABSTAIN, Batch
 from kappaplus.learners.seasonal import SeasonalNaive
+from kappaplus.storage import archive
 from kappaplus.streams.stream import Block, Stream
 
 BASELINES = {
@@ -128,23 +129,23 @@ class Run:
         self.seconds[index] += clock() - start
         return predictions
 
-    def state(self) -> storage.Arrays:
+    def state(self) -> archive.Arrays:
         arrays = {"seconds": np.array(self.seconds)}
-        arrays |= storage.nested("schedule", self.schedule.state()) | self.tally.dump("tally/")
+        arrays |= archive.nested("schedule", self.schedule.state()) | self.tally.dump("tally/")
         if self.breakdown:
             arrays |= self.breakdown.dump("breakdown/")
         for name, learner in self._named_learners().items():
-            arrays |= storage.nested(name, learner.state())
+            arrays |= archive.nested(name, learner.state())
         return arrays
 
-    def restore(self, arrays: storage.Arrays) -> None:
+    def restore(self, arrays: archive.Arrays) -> None:
         self.seconds = arrays["seconds"].tolist()
-        self.schedule.restore(storage.within("schedule", arrays))
+        self.schedule.restore(archive.within("schedule", arrays))
         self.tally.load(arrays, "tally/")
         if self.breakdown:
             self.breakdown.load(arrays, "breakdown/")
         for name, learner in self._named_learners().items():
-            learner.restore(storage.within(name, arrays))
+            learner.restore(archive.within(name, arrays))
 
     def _named_learners(self) -> dict[str, Learner]:
         named = {f"learner{i}": learner for i, learner in enumerate(self.learners)}

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from kappaplus import storage
-from kappaplus.arrays import FloatMatrix, Floats, Ints
-from kappaplus.errors import InputError
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.errors import InputError
 from kappaplus.evaluation.waiting import WaitingRows
 from kappaplus.learners.batch import ABSTAIN, ARRIVAL, Batch
+from kappaplus.storage import archive
 from kappaplus.streams.stream import NO_LABEL, Block, Schema
 
 
@@ -73,12 +73,12 @@ class Schedule:
             return int(self._earlier_rows[row - batch.arrivals]) + 1
         return self.rows - batch.arrivals + row + 1
 
-    def state(self) -> storage.Arrays:
+    def state(self) -> archive.Arrays:
         counts = np.array([self.rows, self.blind_rows, self._revealed_any, *self.unscored.values()])
         held = self._held[: self._waiting.issued]
         return {"counts": counts, "order": self._order, "held": held} | self._waiting.dump()
 
-    def restore(self, state: storage.Arrays) -> None:
+    def restore(self, state: archive.Arrays) -> None:
         self.rows, self.blind_rows, self._revealed_any, *unscored = state["counts"].tolist()
         self.unscored = dict(zip(self.unscored, unscored, strict=True))
         self._add_classes(state["order"])

@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats, IntMatrix, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
 from kappaplus.compiled import State, kernel, sized
 
 MAX_POINTS = 512
-DEFAULT_WINDOW = 1000
 TRUTH = 0
 
 _RESCALE_ABOVE = 1e100

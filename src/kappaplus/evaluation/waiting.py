@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kappaplus.arrays import Floats, Ints
+from kappaplus.common.arrays import Floats, Ints
 from kappaplus.compiled import State, inline, kernel, sized
 from kappaplus.learners.batch import ARRIVAL
 from kappaplus.streams.stream import NO_LABEL

@@ -5,18 +5,19 @@ from functools import cached_property
 from os import PathLike
 from typing import Any, Self
 
-from kappaplus import registry, storage
-from kappaplus.arrays import Ints
+from kappaplus.common.arrays import Ints
+from kappaplus.common.errors import InputError
+from kappaplus.common.limits import MAX_MODELS
 from kappaplus.compiled.random import Seed
-from kappaplus.errors import InputError
 from kappaplus.learners import saving
 from kappaplus.learners.batch import Batch
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.dicts import DictRows, Inputs
 from kappaplus.learners.core.engine import Engine, schema_of
 from kappaplus.learners.foreign.river import RiverClassifier
-from kappaplus.limits import MAX_MODELS
-from kappaplus.parameters import Recipe
+from kappaplus.recipes import registry
+from kappaplus.recipes.parameters import Recipe
+from kappaplus.storage import archive
 from kappaplus.streams.stream import Schema
 
 
@@ -128,11 +129,11 @@ class Learner(Recipe, RiverClassifier):
         """The memory that the model holds."""
         return sum(array.nbytes for array in self.state().values())
 
-    def state(self) -> storage.Arrays:
+    def state(self) -> archive.Arrays:
         """All that was learned, as arrays that stay valid until the model is next used."""
         return self._engine.dump() if self._engine else {}
 
-    def restore(self, state: storage.Arrays, schema: Schema | None = None) -> None:
+    def restore(self, state: archive.Arrays, schema: Schema | None = None) -> None:
         """Take on the `state` of a learner with the same parameters. Without the ``schema``,
         names come from the next batch."""
         self._engine = None
@@ -146,7 +147,7 @@ class Learner(Recipe, RiverClassifier):
 
     def __getstate__(self) -> dict[str, Any]:
         return {
-            "format_version": storage.FORMAT_VERSION,
+            "format_version": archive.FORMAT_VERSION,
             "parameters": self.parameters(),
             "seed": self._run_seed,
             "schema": self.schema,
@@ -154,7 +155,7 @@ class Learner(Recipe, RiverClassifier):
         }
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
-        if saved["format_version"] > storage.FORMAT_VERSION:
+        if saved["format_version"] > archive.FORMAT_VERSION:
             raise InputError("This model was pickled by a later release of kappaplus.")
         Recipe.__init__(self, **saved["parameters"])
         self._run_seed = saved["seed"]

@@ -1,6 +1,6 @@
 """Blind baselines: predictors that never look at the inputs."""
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.compiled import inline, kernel, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill, one_hot

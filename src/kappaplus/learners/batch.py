@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.streams.stream import Schema
 
 ARRIVAL = -1

@@ -1,12 +1,12 @@
 """A learner that starts again when a detector says so."""
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.compiled.random import Seed
 from kappaplus.detectors.base import DRIFT, WARNING, Detector, Monitor
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 
 class DriftReset(Learner):

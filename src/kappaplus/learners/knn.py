@@ -2,7 +2,7 @@
 
 import math
 
-from kappaplus.arrays import Floats, Ints
+from kappaplus.common.arrays import Floats, Ints
 from kappaplus.compiled import inline, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill
@@ -11,7 +11,7 @@ from kappaplus.learners.core.attributes import LARGEST
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
 from kappaplus.learners.core.window import Window
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 
 class KNN(Learner):

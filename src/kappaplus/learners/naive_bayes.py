@@ -1,6 +1,6 @@
 """Naive Bayes."""
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.compiled import inline
 from kappaplus.compiled.random import Seed
 from kappaplus.learners.base import Learner

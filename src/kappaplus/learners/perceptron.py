@@ -1,6 +1,6 @@
 """The sigmoid perceptron."""
 
-from kappaplus.arrays import FloatMatrix, Floats
+from kappaplus.common.arrays import FloatMatrix, Floats
 from kappaplus.compiled import inline, sized
 from kappaplus.compiled.elementary import exp
 from kappaplus.compiled.lanes import LANES, counting_from, load, minimum, repeat, store, where
@@ -10,7 +10,7 @@ from kappaplus.learners.base import Learner
 from kappaplus.learners.core.attributes import LARGEST
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 
 class Perceptron(Learner):

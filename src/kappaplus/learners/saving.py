@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kappaplus import registry, storage, user_files
-from kappaplus.errors import InputError
-from kappaplus.parameters import Recipe
+from kappaplus.common.errors import InputError
+from kappaplus.recipes import registry, user_files
+from kappaplus.recipes.parameters import Recipe
+from kappaplus.storage import archive
 from kappaplus.streams.stream import Feature, Schema
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def save(learner: "Learner", seed: int, path: str | os.PathLike[str]) -> None:
         raise InputError(f"{foreign[0]} is not ours, so it cannot be saved as data. Use pickle.")
     meta = {"learner": _written(learner), "seed": seed, "schema": _schema_written(learner.schema)}
     try:
-        storage.write(path, KIND, meta, learner.state())
+        archive.write(path, KIND, meta, learner.state())
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
@@ -47,7 +48,7 @@ def load(path: str | os.PathLike[str], *classes: type[Recipe]) -> "Learner":
         path: The file.
         classes: Your own learner and detector classes, if the model has any.
     """
-    meta, arrays = storage.read(path, KIND)
+    meta, arrays = archive.read(path, KIND)
     own = {cls.__name__: cls for cls in classes}
     try:
         with user_files.forbidden():

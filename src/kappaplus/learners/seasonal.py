@@ -5,7 +5,7 @@ from typing import Annotated, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from kappaplus.arrays import Floats, Ints
+from kappaplus.common.arrays import Floats, Ints
 from kappaplus.compiled import inline, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill, one_hot
@@ -13,7 +13,7 @@ from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.layout import Layout
 from kappaplus.learners.core.row import Row
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 _ShortMatrix: TypeAlias = Annotated[NDArray[np.int16], np.int16, 2]
 

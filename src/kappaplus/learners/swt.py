@@ -1,13 +1,13 @@
 """The temporally augmented classifier."""
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.compiled import inline
 from kappaplus.compiled.random import Seed
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.layout import Layout
 from kappaplus.learners.core.row import Row
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 from kappaplus.streams.stream import Feature
 
 

@@ -1,13 +1,13 @@
 """A learner's votes, corrected by what tends to follow the latest label."""
 
-from kappaplus.arrays import FloatMatrix, Floats
+from kappaplus.common.arrays import FloatMatrix, Floats
 from kappaplus.compiled import sized
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill, sum_of
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 
 class TemporalCorrection(Learner):

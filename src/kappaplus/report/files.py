@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-from kappaplus.errors import InputError
-from kappaplus.files import atomic
+from kappaplus.common.errors import InputError
+from kappaplus.common.files import atomic
 
 _OUR_PAGE = b'<meta name="generator" content="kappaplus'
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path
 
-from kappaplus.files import atomic, writing_in
+from kappaplus.common.files import atomic, writing_in
 
 
 class ReportFolder:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.report import escaping
 
 if TYPE_CHECKING:

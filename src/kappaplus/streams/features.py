@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable
 
 import numpy as np
 
-from kappaplus.arrays import Floats
-from kappaplus.errors import InputError
-from kappaplus.limits import MAX_FEATURES, MAX_NOMINAL_VALUES
+from kappaplus.common.arrays import Floats
+from kappaplus.common.errors import InputError
+from kappaplus.common.limits import MAX_FEATURES, MAX_NOMINAL_VALUES
 from kappaplus.streams.columns.cells import Cells
 from kappaplus.streams.columns.codes import Codebook, Key, exact_key, key_for, name_key
 from kappaplus.streams.columns.inference import Sample

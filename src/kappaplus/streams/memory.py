@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.stream import Block, Schema, Stream
 
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from datetime import date
 
-from kappaplus.limits import MAX_NOMINAL_VALUES
+from kappaplus.common.limits import MAX_NOMINAL_VALUES
 from kappaplus.streams.columns.codes import Codebook
 from kappaplus.streams.columns.roles import listing
 from kappaplus.streams.features import Features

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from kappaplus.arrays import Floats, Ints
-from kappaplus.errors import InputError
+from kappaplus.common.arrays import Floats, Ints
+from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import as_array, from_numpy, view
 from kappaplus.streams.table import Rows, run_size
 

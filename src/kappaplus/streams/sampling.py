@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from itertools import chain
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.inference import Sample
 from kappaplus.streams.table import Kind, Rows, Table, joined, sample_size
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from kappaplus.errors import InputError, did_you_mean
+from kappaplus.common.errors import InputError, did_you_mean
 from kappaplus.streams.datasets import DATASETS
 from kappaplus.streams.formats.arff import ArffTable, is_arff
 from kappaplus.streams.formats.delimited import DelimitedTable
@@ -22,7 +22,8 @@ from kappaplus.streams.formats.parquet import ParquetTable, embedded_table
 from kappaplus.streams.formats.records import RecordTable
 from kappaplus.streams.formats.text import Text
 from kappaplus.streams.formats.workbook import SUFFIXES, WorkbookTable
-from kappaplus.streams.stream import ReadOptions, Stream
+from kappaplus.streams.options import ReadOptions
+from kappaplus.streams.stream import Stream
 from kappaplus.streams.table import Table
 from kappaplus.streams.table_stream import TableStream
 
@@ -34,8 +35,6 @@ def open_stream(data: object, options: ReadOptions = _DEFAULTS) -> Stream:
 
     A stream is returned as it is. Anything else has its first rows read, to infer a schema.
     """
-    if options.limit is not None and options.limit < 1:
-        raise InputError(f"The limit must be at least 1 row, not {options.limit}.")
     if isinstance(data, str | os.PathLike):
         table = _named_table(data)
     else:

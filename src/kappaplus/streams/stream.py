@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats, IntMatrix, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
 
 NO_LABEL = -1
 BLOCK_CELLS = 1 << 19
@@ -91,23 +91,6 @@ class Block:
 def default_size(width: int) -> int:
     """How many rows of ``width`` features make a block of a few megabytes."""
     return max(1, BLOCK_CELLS // max(8, width))
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """How to read a table. Columns go by name."""
-
-    target: str | None = None  # if not given, the last column that has no other role
-    drop: tuple[str, ...] = ()
-    nominal: tuple[str, ...] = ()
-    entity: str | None = None
-    time: str | None = None
-    label_time: str | None = None
-    keep: tuple[str, ...] = ()  # never set aside, and each spelling is a value of its own
-    predictions: tuple[str, ...] = ()  # these make the table a log, whose features are not read
-    identifiers: bool = False  # whether to fill Block.identifiers when no entity is named
-    limit: int | None = None
-    seed: int = 1  # for a generator whose spec gives none
 
 
 class Stream(ABC):

@@ -7,7 +7,7 @@ from enum import Enum
 from pathlib import Path
 from typing import TypeVar
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import CellError, Cells, as_array, concatenated
 
 T = TypeVar("T")

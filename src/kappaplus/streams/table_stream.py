@@ -5,8 +5,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats, IntMatrix, Ints
-from kappaplus.errors import InputError
+from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
+from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import CellError, Cells, distinct
 from kappaplus.streams.columns.codes import Classes, Entities, Identifiers, Key, key_for, name_key
 from kappaplus.streams.columns.inference import Sample
@@ -15,8 +15,9 @@ from kappaplus.streams.columns.roles import Roles
 from kappaplus.streams.columns.target import check_target
 from kappaplus.streams.features import Features, transposed
 from kappaplus.streams.notes import Tally, remarks, summary
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sampling import Sampling
-from kappaplus.streams.stream import Block, ReadOptions, Schema, Stream
+from kappaplus.streams.stream import Block, Schema, Stream
 from kappaplus.streams.table import Rows, Table
 from kappaplus.streams.timeline import Timeline
 

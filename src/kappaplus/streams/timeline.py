@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.streams.columns.cells import CellError
 from kappaplus.streams.columns.dates import TimeReader
 from kappaplus.streams.columns.roles import Roles

@@ -8,7 +8,7 @@ from kappaplus.analysis.alarms.compact import CompactAlarmTest
 from kappaplus.analysis.alarms.course import Course
 from kappaplus.analysis.alarms.experiment import p_value
 from kappaplus.detectors.scripted import Recorded, Replay
-from kappaplus.registry import DETECTORS
+from kappaplus.recipes.registry import DETECTORS
 from kappaplus.streams.stream import Block
 
 

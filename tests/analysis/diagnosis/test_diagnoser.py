@@ -5,8 +5,9 @@ import pytest
 
 from kappaplus.analysis.diagnosis.diagnoser import Diagnoser, diagnose
 from kappaplus.streams.memory import MemoryStream, collect
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import Block, Feature, ReadOptions, Schema
+from kappaplus.streams.stream import Block, Feature, Schema
 
 
 def kinds(diagnosis):

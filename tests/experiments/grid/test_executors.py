@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from benchmarks.cluster import loopback_cluster
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.experiments.grid import cluster, local
 
 CELLS = 108

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 import kappaplus as kp
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.experiments.grid.experiment import BASELINES, read_experiment
 
 VALID = {"datasets": ["SEA"], "learners": ["NaiveBayes"]}

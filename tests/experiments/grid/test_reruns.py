@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import kappaplus as kp
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.experiments.grid import cell as cell_module
 from kappaplus.experiments.grid.experiment import read_experiment
 from kappaplus.experiments.grid.store import Store

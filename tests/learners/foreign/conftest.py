@@ -1,9 +1,9 @@
 import pytest
 
 from kappaplus.evaluation.loop import prequential
-from kappaplus.registry import as_learner
+from kappaplus.recipes.registry import as_learner
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import ReadOptions
 
 
 @pytest.fixture(scope="session")

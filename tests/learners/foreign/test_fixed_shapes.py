@@ -9,7 +9,7 @@ from sklearn.naive_bayes import GaussianNB, MultinomialNB
 
 import kappaplus as kp
 from kappaplus.learners.foreign import fixed
-from kappaplus.registry import as_learner
+from kappaplus.recipes.registry import as_learner
 
 
 class Centroids:

@@ -8,9 +8,9 @@ from collections import Counter
 import pytest
 
 import kappaplus as kp
-from kappaplus import user_files
 from kappaplus.cli import main
-from kappaplus.registry import as_detector, as_learner
+from kappaplus.recipes import user_files
+from kappaplus.recipes.registry import as_detector, as_learner
 
 ROWS = [({"row": row}, "ab"[row // 7 % 2]) for row in range(1, 301)]
 FILE = """

@@ -19,7 +19,7 @@ from river import (
 
 import kappaplus as kp
 from kappaplus.extending import Seed
-from kappaplus.registry import as_detector, as_learner
+from kappaplus.recipes.registry import as_detector, as_learner
 
 TREE = tree.HoeffdingTreeClassifier(grace_period=50)
 LINEAR = preprocessing.StandardScaler() | linear_model.LogisticRegression()

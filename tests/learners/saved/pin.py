@@ -1,6 +1,6 @@
 """Writes the fixtures of the current format version: ``python -m tests.learners.saved.pin``.
 
-Run it for a new learner, or after raising `storage.FORMAT_VERSION`. The folder of a version that
+Run it for a new learner, or after raising `archive.FORMAT_VERSION`. The folder of a version that
 has been released must stay as it is, and its models must still open.
 """
 
@@ -8,14 +8,15 @@ import json
 from pathlib import Path
 
 import kappaplus as kp
-from kappaplus import registry, storage
 from kappaplus.compiled.random import Seed
 from kappaplus.learners.core.driver import Driver
+from kappaplus.recipes import registry
+from kappaplus.storage import archive
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import ReadOptions
 
 HERE = Path(__file__).parent
-CURRENT = HERE / f"version{storage.FORMAT_VERSION}"
+CURRENT = HERE / f"version{archive.FORMAT_VERSION}"
 LEARNED, RESUMED = 600, 200
 MODELS = {
     "bagging": "SWT(LeveragingBag(n_models=2, seed=3), lags=2)",

@@ -8,7 +8,8 @@ import pytest
 from river import drift, naive_bayes
 
 import kappaplus as kp
-from kappaplus import registry, storage
+from kappaplus.recipes import registry
+from kappaplus.storage import archive
 from tests.learners.saved import pin
 
 ODD = [
@@ -87,7 +88,7 @@ def test_a_file_cannot_name_code(template, path):
     code, witness = path.with_name("code.py"), path.with_name("ran")
     code.write_text(f"open({str(witness)!r}, 'w')")
     learner = {"class": "SWT", "ours": True, "parameters": {"learner": template.format(code)}}
-    storage.write(path, "model", {"learner": learner, "seed": 1, "schema": None}, {})
+    archive.write(path, "model", {"learner": learner, "seed": 1, "schema": None}, {})
     with pytest.raises(kp.InputError, match="may not name code"):
         kp.load(path)
     assert not witness.exists()
@@ -97,6 +98,6 @@ def test_a_file_cannot_name_code(template, path):
     "learner", [None, "NoChange", {"class": "load", "ours": True, "parameters": {}}]
 )
 def test_nonsense_is_refused(learner, path):
-    storage.write(path, "model", {"learner": learner, "seed": 1, "schema": None}, {})
+    archive.write(path, "model", {"learner": learner, "seed": 1, "schema": None}, {})
     with pytest.raises(kp.InputError, match="not a model"):
         kp.load(path)

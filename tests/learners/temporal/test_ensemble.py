@@ -4,8 +4,8 @@ import pytest
 import kappaplus as kp
 from kappaplus.evaluation.loop import prequential
 from kappaplus.streams.memory import MemoryStream, collect
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import ReadOptions
 from tests.evaluation.protocol import stream_of
 
 ROWS = 5000

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.generators.catalog import (
     GENERATORS,
     LED,
@@ -16,8 +16,9 @@ from kappaplus.streams.generators.catalog import (
     as_generator,
 )
 from kappaplus.streams.memory import MemoryStream, collect
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import NO_LABEL, Block, Feature, ReadOptions, Schema
+from kappaplus.streams.stream import NO_LABEL, Block, Feature, Schema
 
 SPECS = [
     "SEA()",

@@ -6,9 +6,9 @@ from kappaplus.analysis.alarms.course import Course
 from kappaplus.analysis.alarms.experiment import AlarmExperiment
 from kappaplus.analysis.alarms.held import HeldRows
 from kappaplus.analysis.alarms.result import AlarmTest
+from kappaplus.common.notices import Progress
 from kappaplus.detectors.ddm import DDM
 from kappaplus.learners.naive_bayes import NaiveBayes
-from kappaplus.notices import Progress
 from kappaplus.streams.stream import NO_LABEL, Block, Schema
 
 TRIALS = 99

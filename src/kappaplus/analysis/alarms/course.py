@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from kappaplus.arrays import Ints
-from kappaplus.errors import LearnerError
+from kappaplus.common.arrays import Ints
+from kappaplus.common.errors import LearnerError
 from kappaplus.evaluation.schedule import Schedule
 from kappaplus.learners.base import Learner
 from kappaplus.learners.batch import ABSTAIN, ARRIVAL

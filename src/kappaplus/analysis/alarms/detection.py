@@ -6,7 +6,7 @@ from dataclasses import astuple
 import numpy as np
 
 from kappaplus.analysis.alarms.result import Detections
-from kappaplus.arrays import Ints
+from kappaplus.common.arrays import Ints
 
 
 class KnownDrifts:

@@ -11,14 +11,14 @@ from kappaplus.analysis.alarms.course import Course
 from kappaplus.analysis.alarms.detection import KnownDrifts, average
 from kappaplus.analysis.alarms.result import LEVEL, AlarmTest, Detections, DriftScores, SweepPoint
 from kappaplus.analysis.alarms.retiming import Retiming
-from kappaplus.arrays import Ints
+from kappaplus.common.arrays import Ints
+from kappaplus.common.notices import Progress
 from kappaplus.detectors.base import DRIFT, Detector
 from kappaplus.detectors.blind import RandomAlarm
 from kappaplus.detectors.scripted import Recorded, Replay
 from kappaplus.learners.base import Learner
 from kappaplus.learners.baselines import NoChange
 from kappaplus.learners.drift_reset import DriftReset
-from kappaplus.notices import Progress
 
 T = TypeVar("T")
 

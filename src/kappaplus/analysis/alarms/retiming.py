@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kappaplus.arrays import Ints
+from kappaplus.common.arrays import Ints
 from kappaplus.detectors.base import DRIFT, NORMAL
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from kappaplus.analysis.diagnosis.counting import LEVEL, clearly_fewer
 from kappaplus.analysis.diagnosis.labels import LabelCounts
 from kappaplus.analysis.diagnosis.result import Finding, Severity
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.streams.stream import NO_LABEL, Schema
 
 MIN_AUTOCORRELATION = 0.02  # any less is of no use to a predictor, however certain it is

@@ -10,7 +10,7 @@ from kappaplus.analysis.diagnosis.entities import EntitySearch
 from kappaplus.analysis.diagnosis.labels import LabelCounts
 from kappaplus.analysis.diagnosis.result import Diagnosis, Finding, Severity
 from kappaplus.analysis.diagnosis.rules import RuleFinder
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.streams.stream import NO_LABEL, Block, Schema, Stream
 
 

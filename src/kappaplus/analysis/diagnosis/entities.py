@@ -7,9 +7,9 @@ import numpy as np
 
 from kappaplus.analysis.diagnosis.counting import clearly_fewer, covering
 from kappaplus.analysis.diagnosis.result import Finding
-from kappaplus.arrays import IntMatrix, Ints
+from kappaplus.common.arrays import IntMatrix, Ints
+from kappaplus.common.limits import MAX_CLASSES
 from kappaplus.compiled import kernel
-from kappaplus.limits import MAX_CLASSES
 from kappaplus.streams.stream import NO_LABEL, Schema
 
 # A value's latest labels are packed into one integer, each plus 1, so that 0 is "none yet".

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kappaplus.analysis.diagnosis.counting import FOLLOWED_ENTITIES, covering
-from kappaplus.arrays import IntMatrix, Ints
+from kappaplus.common.arrays import IntMatrix, Ints
 from kappaplus.compiled import kernel
 from kappaplus.streams.stream import NO_LABEL
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from kappaplus.analysis.diagnosis.series import Quantity, Series, group_rows
 from kappaplus.analysis.diagnosis.steps import StepFit, Steps
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.streams.stream import NO_LABEL
 
 MAX_WINDOW = 2_000

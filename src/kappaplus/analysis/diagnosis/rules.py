@@ -9,7 +9,7 @@ from kappaplus.analysis.diagnosis.result import Finding
 from kappaplus.analysis.diagnosis.rule_search import Lookup, Rule, RuleSearch
 from kappaplus.analysis.diagnosis.series import Series, group_rows
 from kappaplus.analysis.diagnosis.steps import Steps
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.streams.stream import NO_LABEL, Schema
 
 # The first rows are held until there are this many, and the rule is chosen on half of them.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kappaplus.arrays import Floats, Ints
+from kappaplus.common.arrays import Floats, Ints
 
 MAX_STEP_CLASSES = 10
 

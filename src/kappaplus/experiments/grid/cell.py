@@ -10,12 +10,12 @@ from importlib import metadata
 from typing import Any, TypeAlias
 
 from kappaplus.analysis.verdicts import judge
-from kappaplus.errors import InputError, LearnerError
+from kappaplus.common.errors import InputError, LearnerError
 from kappaplus.evaluation.loop import prequential
 from kappaplus.evaluation.results import Evaluation
 from kappaplus.experiments.grid.data import Source
 from kappaplus.experiments.grid.entrant import Entrant
-from kappaplus.streams.stream import ReadOptions
+from kappaplus.streams.options import ReadOptions
 from kappaplus.version import __version__
 
 Record: TypeAlias = dict[str, Any]

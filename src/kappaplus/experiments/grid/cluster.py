@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.experiments.grid.cell import Cell, Finishing, run_cell
 
 _CONNECT_SECONDS = 10

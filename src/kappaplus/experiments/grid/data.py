@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
-from kappaplus.errors import InputError, did_you_mean
+from kappaplus.common.errors import InputError, did_you_mean
 from kappaplus.streams.datasets import DATASETS
 from kappaplus.streams.generators.catalog import GENERATORS, Autocorrelated, as_generator
 from kappaplus.streams.memory import MemoryStream, collect
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import ReadOptions, Stream
+from kappaplus.streams.stream import Stream
 
 _LARGEST_HELD_CELLS = 1 << 24
 _SAMPLE_ROWS = 1_000

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kappaplus import user_files
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.experiments.grid.data import find_file
 from kappaplus.learners.base import Learner
-from kappaplus.registry import NAMES, as_learner
+from kappaplus.recipes import user_files
+from kappaplus.recipes.registry import NAMES, as_learner
 
 
 @dataclass(frozen=True)

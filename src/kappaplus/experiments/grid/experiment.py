@@ -9,13 +9,13 @@ from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from kappaplus.errors import InputError, did_you_mean
+from kappaplus.common.errors import InputError, did_you_mean
 from kappaplus.experiments.grid.cell import Cell
 from kappaplus.experiments.grid.data import Source
 from kappaplus.experiments.grid.entrant import Entrant, spec_of
 from kappaplus.experiments.grid.sweep import Sweep
-from kappaplus.parameters import Recipe
-from kappaplus.streams.stream import ReadOptions
+from kappaplus.recipes.parameters import Recipe
+from kappaplus.streams.options import ReadOptions
 
 BASELINES = ("NoChange()", "MajorityClass()", "LabelTransition()", "SeasonalNaive()")
 MAX_CELLS = 1_000_000

@@ -14,10 +14,10 @@ from contextlib import suppress
 from queue import SimpleQueue
 from threading import Lock
 
+from kappaplus.common.notices import announce_compile
 from kappaplus.experiments.grid import data
 from kappaplus.experiments.grid.cell import Cell, Finishing, Record, run_cell
 from kappaplus.experiments.grid.worker import COMPILING
-from kappaplus.notices import announce_compile
 
 _ATTEMPTS = 3
 

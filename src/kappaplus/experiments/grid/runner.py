@@ -5,12 +5,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from threading import Thread
 
+from kappaplus.common.notices import Progress
 from kappaplus.experiments.grid.cell import Record
 from kappaplus.experiments.grid.cluster import on_cluster
 from kappaplus.experiments.grid.experiment import Experiment, Place
 from kappaplus.experiments.grid.local import in_series, on_cores
 from kappaplus.experiments.grid.store import Store
-from kappaplus.notices import Progress
 
 
 @dataclass(frozen=True)

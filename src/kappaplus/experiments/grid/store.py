@@ -4,8 +4,8 @@ import json
 import os
 from pathlib import Path
 
+from kappaplus.common.files import atomic, writing_in
 from kappaplus.experiments.grid.cell import Record, digest
-from kappaplus.files import atomic, writing_in
 
 FORMAT_VERSION = 1
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any
 
-from kappaplus.errors import InputError, did_you_mean
+from kappaplus.common.errors import InputError, did_you_mean
 
 MAX_VARIANTS = 10_000
 

@@ -8,7 +8,7 @@ from queue import SimpleQueue
 from threading import Thread
 from typing import Any
 
-from kappaplus.notices import on_compile
+from kappaplus.common.notices import on_compile
 
 COMPILING = "compiling"  # sent ahead of a record, so that the client can say why it waits
 

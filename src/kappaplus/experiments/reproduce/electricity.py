@@ -7,11 +7,12 @@ from typing import Literal
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix
-from kappaplus.errors import InputError
+from kappaplus.common.arrays import FloatMatrix
+from kappaplus.common.errors import InputError
 from kappaplus.streams.memory import MemoryStream, collect
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import Feature, ReadOptions
+from kappaplus.streams.stream import Feature
 
 PRICE = "nswprice"
 Version = Literal["rebuilt", "raw", "other"]

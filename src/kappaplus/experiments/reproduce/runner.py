@@ -9,6 +9,7 @@ from kappaplus.analysis.alarms.course import Course
 from kappaplus.analysis.alarms.experiment import AlarmExperiment
 from kappaplus.analysis.diagnosis.diagnoser import diagnose
 from kappaplus.analysis.verdicts import judge
+from kappaplus.common.notices import Progress
 from kappaplus.evaluation.loop import prequential
 from kappaplus.evaluation.results import Evaluation
 from kappaplus.evaluation.run import Run
@@ -17,8 +18,7 @@ from kappaplus.experiments.reproduce.published import Row
 from kappaplus.experiments.reproduce.results import Measured, Reproduction
 from kappaplus.learners.baselines import MajorityClass
 from kappaplus.learners.literature.tasvm import TASVM
-from kappaplus.notices import Progress
-from kappaplus.registry import as_learner
+from kappaplus.recipes.registry import as_learner
 from kappaplus.streams.memory import MemoryStream, collect
 from kappaplus.streams.sources import open_stream
 from kappaplus.streams.stream import Stream

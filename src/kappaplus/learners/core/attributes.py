@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kappaplus.arrays import Floats, IntMatrix, Ints
+from kappaplus.common.arrays import Floats, IntMatrix, Ints
 from kappaplus.compiled import State, inline, sized
 from kappaplus.compiled.lanes import (
     LANES,

@@ -2,7 +2,7 @@
 
 import math
 
-from kappaplus.arrays import FloatCube, FloatMatrix, Floats, IntMatrix, Ints
+from kappaplus.common.arrays import FloatCube, FloatMatrix, Floats, IntMatrix, Ints
 from kappaplus.compiled import State, inline, sized
 from kappaplus.compiled.elementary import LOG_2, exp, log
 from kappaplus.compiled.lanes import (

@@ -1,6 +1,6 @@
 """The interface of compiled models."""
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.compiled import State, sized
 from kappaplus.compiled.vectors import argmax
 from kappaplus.learners.core.row import Row

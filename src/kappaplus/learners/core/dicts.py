@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from kappaplus.common.errors import InputError
+from kappaplus.common.limits import MAX_CLASSES, MAX_FEATURES, MAX_NOMINAL_VALUES
 from kappaplus.compiled import entry_point
-from kappaplus.errors import InputError
 from kappaplus.learners.batch import ABSTAIN
 from kappaplus.learners.core.engine import Engine
 from kappaplus.learners.core.inbox import UNTIDY, Inbox, learn_dict, predict_dict
-from kappaplus.limits import MAX_CLASSES, MAX_FEATURES, MAX_NOMINAL_VALUES
 from kappaplus.streams.stream import Feature
 
 Inputs = Mapping[Any, Any]

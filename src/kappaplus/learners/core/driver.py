@@ -1,6 +1,6 @@
 """Plays events to a compiled model, and gives it room as classes and entities appear."""
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.compiled import State, inline, interpreted, lean_kernel
 from kappaplus.compiled.lanes import LANES
 from kappaplus.learners.batch import ARRIVAL

@@ -5,13 +5,13 @@ from functools import reduce
 
 import numpy as np
 
-from kappaplus import storage
-from kappaplus.arrays import FloatMatrix, Ints
+from kappaplus.common.arrays import FloatMatrix, Ints
+from kappaplus.common.errors import InputError, LearnerError
 from kappaplus.compiled import entry_point
-from kappaplus.errors import InputError, LearnerError
 from kappaplus.learners.batch import Batch
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.driver import Driver, play
+from kappaplus.storage import archive
 from kappaplus.streams.stream import Feature, Schema
 
 _NO_VOTES = np.empty((0, 0))
@@ -84,19 +84,19 @@ class Engine:
         except Exception as error:
             raise LearnerError(f"{type(error).__name__}: {error}", driver.current) from error
 
-    def dump(self) -> storage.Arrays:
-        arrays: storage.Arrays = {}
+    def dump(self) -> archive.Arrays:
+        arrays: archive.Arrays = {}
         for index, driver in enumerate(self.drivers):
             arrays |= driver.dump(f"{index}.")
         return arrays
 
-    def load(self, arrays: storage.Arrays) -> None:
+    def load(self, arrays: archive.Arrays) -> None:
         for index, driver in enumerate(self.drivers):
             driver.load(arrays, f"{index}.")
         self.lay_out(self.schema, self.width)
 
 
-def schema_of(arrays: storage.Arrays) -> Schema:
+def schema_of(arrays: archive.Arrays) -> Schema:
     """A schema without names for the columns that a dumped engine had."""
     kinds = enumerate(arrays["0.row.is_nominal"])
     return Schema([Feature(column, [] if nominal else None) for column, nominal in kinds])

@@ -1,6 +1,6 @@
 """The labels revealed so far, which baselines and SWT read as `Row.past`."""
 
-from kappaplus.arrays import IntMatrix, Ints
+from kappaplus.common.arrays import IntMatrix, Ints
 from kappaplus.compiled import State, inline, sized
 from kappaplus.learners.core.row import Row
 

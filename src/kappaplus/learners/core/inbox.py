@@ -3,13 +3,13 @@
 import math
 from typing import Any
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
+from kappaplus.common.limits import MAX_CLASSES
 from kappaplus.compiled import State, inline, lean_kernel, python_kernel, sized
 from kappaplus.compiled.objects import is_none, item, lookup, lookup_near, number
 from kappaplus.compiled.vectors import argmax, fill
 from kappaplus.learners.batch import ARRIVAL
 from kappaplus.learners.core.driver import Driver, observe, reveal
-from kappaplus.limits import MAX_CLASSES
 
 UNTIDY = -2  # the dict holds something that Python has to look at first
 

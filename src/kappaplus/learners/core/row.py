@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kappaplus.arrays import Floats, Ints
+from kappaplus.common.arrays import Floats, Ints
 from kappaplus.compiled import State, inline, sized
 from kappaplus.learners.core.attributes import Attributes
 from kappaplus.learners.core.layout import Layout

@@ -2,7 +2,7 @@
 
 import math
 
-from kappaplus.arrays import FloatCube, FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatCube, FloatMatrix, Floats, Ints
 from kappaplus.compiled import State, inline, sized
 from kappaplus.compiled.lanes import (
     LANES,

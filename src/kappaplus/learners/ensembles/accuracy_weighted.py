@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from kappaplus.arrays import Floats, Ints
+from kappaplus.common.arrays import Floats, Ints
+from kappaplus.common.errors import InputError
 from kappaplus.compiled import sized
 from kappaplus.compiled.random import Random, Seed
 from kappaplus.compiled.vectors import add_shares, fill
-from kappaplus.errors import InputError
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
@@ -14,7 +14,7 @@ from kappaplus.learners.ensembles.chunk import Chunk
 from kappaplus.learners.ensembles.cross_validation import Folds, squared_error
 from kappaplus.learners.ensembles.members import MAX_MEMBERS, members
 from kappaplus.learners.trees.hoeffding import HoeffdingTree
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 _AWE, _AUE1, _AUE2 = range(3)
 _TINY = 1e-300  # keeps the weight of a perfect member finite

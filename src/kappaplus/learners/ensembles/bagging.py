@@ -1,6 +1,6 @@
 """Online bagging, and its adaptive forms."""
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.compiled.random import Random, Seed, poisson_table
 from kappaplus.compiled.vectors import add_shares, fill
 from kappaplus.detectors.adwin import ROSE, Windows
@@ -9,7 +9,7 @@ from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
 from kappaplus.learners.ensembles.members import MAX_MEMBERS, members
 from kappaplus.learners.trees.hoeffding import HoeffdingTree
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 
 class OzaBag(Learner):

@@ -1,6 +1,6 @@
 """A store of labelled rows, for learners that train on a chunk at a time."""
 
-from kappaplus.arrays import FloatMatrix, Floats, IntMatrix, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
 from kappaplus.compiled import State, sized
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row

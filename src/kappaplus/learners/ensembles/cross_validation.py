@@ -1,6 +1,6 @@
 """A model's squared error on a chunk, by stratified cross-validation."""
 
-from kappaplus.arrays import Floats, Ints
+from kappaplus.common.arrays import Floats, Ints
 from kappaplus.compiled import State, inline, kernel, sized
 from kappaplus.compiled.random import Random
 from kappaplus.compiled.vectors import sum_of

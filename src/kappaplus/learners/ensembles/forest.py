@@ -1,6 +1,6 @@
 """Forests whose trees each detect their own drift: random forests and random patches."""
 
-from kappaplus.arrays import Floats, Ints
+from kappaplus.common.arrays import Floats, Ints
 from kappaplus.compiled import inline, sized
 from kappaplus.compiled.random import Random, Seed, poisson_table
 from kappaplus.compiled.vectors import add_shares, fill
@@ -11,7 +11,7 @@ from kappaplus.learners.core.row import Row
 from kappaplus.learners.ensembles.members import MAX_MEMBERS
 from kappaplus.learners.trees.hoeffding import HoeffdingTree
 from kappaplus.learners.trees.subspace import Subspace
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 _TREES_IN_A_SHARD = 5
 

@@ -1,7 +1,7 @@
 """Making the members of an ensemble."""
 
+from kappaplus.common.errors import InputError
 from kappaplus.compiled.random import Seed
-from kappaplus.errors import InputError
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
 

@@ -1,6 +1,6 @@
 """Dynamic weighted majority."""
 
-from kappaplus.arrays import Floats, Ints
+from kappaplus.common.arrays import Floats, Ints
 from kappaplus.compiled import sized
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import add_at, argmax, fill
@@ -9,7 +9,7 @@ from kappaplus.learners.batch import ABSTAIN
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
 from kappaplus.learners.ensembles.members import MAX_MEMBERS, members
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 
 class DWM(Learner):

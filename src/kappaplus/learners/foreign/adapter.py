@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.compiled.random import Seed
 from kappaplus.learners.batch import ARRIVAL
-from kappaplus.prototypes import Prototype
+from kappaplus.recipes.prototypes import Prototype
 from kappaplus.streams.stream import Schema
 
 MOST_VALUES = 256  # of a nominal feature that has to be encoded; later ones count as missing

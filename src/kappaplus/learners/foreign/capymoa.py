@@ -6,11 +6,11 @@ from typing import Any
 from capymoa.core import Instance, LabeledInstance
 from capymoa.stream import Schema
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.learners.batch import ABSTAIN
 from kappaplus.learners.foreign.adapter import MOST_VALUES, learn_weighted
 from kappaplus.learners.foreign.fixed import FixedAdapter
-from kappaplus.prototypes import seed_for
+from kappaplus.recipes.prototypes import seed_for
 
 
 class CapyMOAAdapter(FixedAdapter):

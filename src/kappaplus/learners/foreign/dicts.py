@@ -4,11 +4,11 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.learners.batch import ABSTAIN, ARRIVAL
 from kappaplus.learners.foreign.adapter import Adapter, learn_weighted
 from kappaplus.learners.foreign.text import Record, TextTrial
-from kappaplus.prototypes import library_of
+from kappaplus.recipes.prototypes import library_of
 from kappaplus.streams.stream import Schema
 
 _UNSEEN = "(unseen)"  # for a nominal value that has a code but no name yet

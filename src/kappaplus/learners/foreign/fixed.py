@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.learners.batch import ABSTAIN
 from kappaplus.learners.foreign.adapter import MOST_VALUES, Adapter
 from kappaplus.streams.stream import Schema

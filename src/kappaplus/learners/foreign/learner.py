@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from kappaplus.arrays import Ints
+from kappaplus.common.arrays import Ints
+from kappaplus.common.errors import InputError, LearnerError
 from kappaplus.compiled.random import Seed
-from kappaplus.errors import InputError, LearnerError
 from kappaplus.learners.base import Learner
 from kappaplus.learners.batch import ABSTAIN, ARRIVAL, Batch
 from kappaplus.learners.core.classifier import Classifier
@@ -15,8 +15,8 @@ from kappaplus.learners.foreign.adapter import Adapter
 from kappaplus.learners.foreign.dicts import DictAdapter, last_step
 from kappaplus.learners.foreign.model import ForeignModel
 from kappaplus.learners.foreign.sklearn import SklearnAdapter
-from kappaplus.parameters import parameter
-from kappaplus.prototypes import Prototype, descends_from
+from kappaplus.recipes.parameters import parameter
+from kappaplus.recipes.prototypes import Prototype, descends_from
 
 _STRETCH = 2048  # events
 
@@ -66,7 +66,7 @@ def _without_foresight(predictions: Ints, batch: Batch, known: Ints) -> Ints:
 
 class ForeignLearner(Learner):
     """Stands for a River, scikit-learn or CapyMOA classifier, or for any object with
-    ``predict_one`` and ``learn_one``. `kappaplus.registry.as_learner` makes it."""
+    ``predict_one`` and ``learn_one``. `kappaplus.recipes.registry.as_learner` makes it."""
 
     prototype: Prototype = parameter(kw_only=False)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.compiled import interpreted
 from kappaplus.learners.batch import ABSTAIN
 from kappaplus.learners.core.classifier import Classifier

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats
+from kappaplus.common.arrays import FloatMatrix, Floats
 from kappaplus.learners.core.attributes import LARGEST
 from kappaplus.learners.foreign.adapter import learn_weighted
 from kappaplus.learners.foreign.fixed import FixedAdapter

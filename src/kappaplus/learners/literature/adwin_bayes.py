@@ -2,7 +2,7 @@
 
 import math
 
-from kappaplus.arrays import Floats, IntCube, Ints
+from kappaplus.common.arrays import Floats, IntCube, Ints
 from kappaplus.compiled import interpreted, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill
@@ -11,7 +11,7 @@ from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
 from kappaplus.learners.literature.scaler import MOST_VALUES, NO_BIN, Bins
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 _NEVER = 0  # the window of every event that has not happened yet
 _LEAST_CHANCE = 1e-6

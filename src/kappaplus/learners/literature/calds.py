@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats, IntMatrix, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
 from kappaplus.compiled import interpreted, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.detectors.base import DRIFT, NORMAL, Detector, Monitor
@@ -15,7 +15,7 @@ from kappaplus.learners.core.row import Row
 from kappaplus.learners.ensembles.chunk import Chunk
 from kappaplus.learners.ensembles.cross_validation import squared_error
 from kappaplus.learners.ensembles.members import members
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 _VACANT = 0
 _IMPLAUSIBLE = -1e6  # a log density

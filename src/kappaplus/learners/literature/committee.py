@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kappaplus.arrays import FloatCube, Floats
+from kappaplus.common.arrays import FloatCube, Floats
 from kappaplus.compiled import State, interpreted, sized
 from kappaplus.compiled.vectors import add_shares, argmax, fill
 from kappaplus.learners.core.classifier import Classifier

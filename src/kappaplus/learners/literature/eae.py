@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kappaplus.arrays import FloatCube, FloatMatrix, Floats, IntMatrix, Ints
+from kappaplus.common.arrays import FloatCube, FloatMatrix, Floats, IntMatrix, Ints
 from kappaplus.compiled import interpreted
 from kappaplus.compiled.random import Seed
 from kappaplus.learners.base import Learner
@@ -11,7 +11,7 @@ from kappaplus.learners.core.row import Row
 from kappaplus.learners.ensembles.chunk import Chunk
 from kappaplus.learners.ensembles.members import members
 from kappaplus.learners.literature.committee import LARGEST_CHUNK, LARGEST_POOL, Committee
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 _MUTATION_CHANCE, _MUTATION_SIZE = 0.1, 0.1
 

@@ -2,7 +2,7 @@
 
 import math
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.compiled import inline, sized
 from kappaplus.compiled.lanes import LANES, load, maximum, minimum, repeat, store, total
 from kappaplus.compiled.random import Seed
@@ -12,7 +12,7 @@ from kappaplus.learners.core.attributes import LARGEST
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
 from kappaplus.learners.literature.vectors import Recent
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 _MIXES = 10  # steps from time alone to space alone
 _NOT_TRAINED_ON = -1

@@ -1,6 +1,6 @@
 """The graph-based rules inducer."""
 
-from kappaplus.arrays import FloatCube, Floats, Ints
+from kappaplus.common.arrays import FloatCube, Floats, Ints
 from kappaplus.compiled import inline, interpreted, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill, sum_of
@@ -8,7 +8,7 @@ from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
 from kappaplus.learners.literature.scaler import MOST_VALUES, NO_BIN, Bins
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 _ARCS = (MOST_VALUES + 1) * MOST_VALUES  # into one layer
 _TIE_BREAK = 1e-9

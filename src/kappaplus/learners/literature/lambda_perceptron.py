@@ -2,7 +2,7 @@
 
 import math
 
-from kappaplus.arrays import FloatCube, Floats
+from kappaplus.common.arrays import FloatCube, Floats
 from kappaplus.compiled import interpreted, sized
 from kappaplus.compiled.lanes import LANES, load, maximum, minimum, store, total
 from kappaplus.compiled.random import Seed
@@ -11,7 +11,7 @@ from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
 from kappaplus.learners.literature.vectors import Encoder
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 _LEAST, _FIRST, _MOST = 0.5, 0.9, 0.999  # forgetting factors
 _STEEPEST = 1e3  # keeps the slopes finite where descent is unstable

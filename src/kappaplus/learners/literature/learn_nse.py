@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.compiled import interpreted, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.learners.base import Learner
@@ -14,7 +14,7 @@ from kappaplus.learners.ensembles.chunk import Chunk
 from kappaplus.learners.ensembles.members import members
 from kappaplus.learners.literature.committee import LARGEST_CHUNK, LARGEST_POOL, Committee
 from kappaplus.learners.literature.smote import smote
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 _LEAST_ODDS = 0.01  # caps the weight of a member
 _LAST_RESORT = 1e-9  # the weight of the newest member, if no other has one

@@ -1,6 +1,6 @@
 """A tree with drift detection at every node."""
 
-from kappaplus.arrays import FloatMatrix, Ints
+from kappaplus.common.arrays import FloatMatrix, Ints
 from kappaplus.compiled import sized
 from kappaplus.compiled.pool import NONE
 from kappaplus.compiled.random import Seed
@@ -11,7 +11,7 @@ from kappaplus.learners.core.row import Row
 from kappaplus.learners.ensembles.chunk import Chunk
 from kappaplus.learners.trees.hoeffding import OnePathModel, TreeLearner
 from kappaplus.learners.trees.nodes import LEAF
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 
 class LocalDetection(TreeLearner):

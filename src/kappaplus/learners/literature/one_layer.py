@@ -2,16 +2,16 @@
 
 import math
 
-from kappaplus.arrays import FloatMatrix, Floats
+from kappaplus.common.arrays import FloatMatrix, Floats
+from kappaplus.common.errors import InputError
 from kappaplus.compiled import interpreted, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill
-from kappaplus.errors import InputError
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
 from kappaplus.learners.literature.vectors import Encoder
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 MOST_INPUTS = 2048  # memory and time grow with their square
 _TARGET = math.log(0.95 / 0.05)  # the activation wanted of the right class; its negative of others

@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from kappaplus.arrays import Floats, Ints
+from kappaplus.common.arrays import Floats, Ints
 from kappaplus.compiled import State, interpreted, sized
 from kappaplus.learners.core.attributes import LARGEST
 from kappaplus.learners.core.row import Row

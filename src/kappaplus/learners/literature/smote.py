@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from kappaplus.arrays import FloatMatrix, IntMatrix
+from kappaplus.common.arrays import FloatMatrix, IntMatrix
 from kappaplus.learners.core.attributes import LARGEST
 
 

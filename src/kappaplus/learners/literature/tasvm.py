@@ -7,17 +7,17 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.errors import InputError
 from kappaplus.compiled import interpreted, sized
 from kappaplus.compiled.lanes import LANES
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill
-from kappaplus.errors import InputError
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
 from kappaplus.learners.literature.vectors import Recent
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 MOST_ROWS = 5_000  # the kernel matrix grows with their square
 _SWEEPS = 100  # without a limit, the solver can chase rounding errors for minutes

@@ -1,6 +1,6 @@
 """Rows as vectors of numbers, for linear models and distances."""
 
-from kappaplus.arrays import FloatMatrix, Floats, IntMatrix, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
 from kappaplus.compiled import State, interpreted, sized
 from kappaplus.compiled.lanes import LANES
 from kappaplus.compiled.vectors import fill

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats, IntMatrix, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
 from kappaplus.compiled import inline, kernel, sized
 from kappaplus.compiled.elementary import exp
 from kappaplus.compiled.lanes import LANES, load, maximum, minimum, padded, sqrt, store, where

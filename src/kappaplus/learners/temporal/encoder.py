@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kappaplus.arrays import FloatCube, FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatCube, FloatMatrix, Floats, Ints
 from kappaplus.compiled import State, inline, sized
 from kappaplus.learners.core.attributes import LARGEST
 from kappaplus.learners.core.row import Row

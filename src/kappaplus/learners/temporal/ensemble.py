@@ -19,7 +19,7 @@ from kappaplus.learners.temporal.neural import NeuralExpert
 from kappaplus.learners.temporal.referee import Referee
 from kappaplus.learners.temporal.rules import RuleExpert
 from kappaplus.learners.trees.hoeffding import HoeffdingTree
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 _BASELINES = MajorityClass, NoChange, LabelTransition, SeasonalNaive
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats
+from kappaplus.common.arrays import FloatMatrix, Floats
 from kappaplus.compiled import State, inline, kernel
 from kappaplus.compiled.elementary import exp
 from kappaplus.compiled.lanes import LANES, load, repeat, store, total

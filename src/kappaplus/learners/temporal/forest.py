@@ -1,6 +1,6 @@
 """The expert that is a forest."""
 
-from kappaplus.arrays import FloatMatrix
+from kappaplus.common.arrays import FloatMatrix
 from kappaplus.compiled.vectors import add_shares
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row

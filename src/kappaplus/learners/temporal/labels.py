@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.compiled import inline, sized
 from kappaplus.compiled.lanes import LANES, load, store
 from kappaplus.compiled.vectors import sum_of

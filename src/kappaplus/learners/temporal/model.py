@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kappaplus.arrays import FloatCube, FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatCube, FloatMatrix, Floats, Ints
 from kappaplus.compiled import inline, interpreted, sized
 from kappaplus.compiled.vectors import add_shares, argmax, fill, one_hot
 from kappaplus.learners.core.classifier import Classifier

@@ -2,7 +2,7 @@
 
 import math
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.compiled import State, inline, sized
 from kappaplus.compiled.lanes import LANES, load, repeat, store
 from kappaplus.compiled.random import Random, Seed

@@ -1,6 +1,6 @@
 """The expert that is a network, trained on each new label and on rows replayed from memory."""
 
-from kappaplus.arrays import FloatCube, FloatMatrix, IntMatrix, Ints
+from kappaplus.common.arrays import FloatCube, FloatMatrix, IntMatrix, Ints
 from kappaplus.compiled import sized
 from kappaplus.compiled.random import Random, Seed
 from kappaplus.learners.core.layout import Layout

@@ -1,6 +1,6 @@
 """Keeps to the best blind baseline until the stack has earned the right to differ from it."""
 
-from kappaplus.arrays import Floats, IntMatrix, Ints
+from kappaplus.common.arrays import Floats, IntMatrix, Ints
 from kappaplus.compiled import State, sized
 from kappaplus.compiled.vectors import argmax
 from kappaplus.learners.core.classifier import Classifier

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.learners.temporal.expert import TINY
 
 LONGEST_WINDOW = 4096

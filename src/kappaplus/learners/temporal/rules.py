@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.compiled import inline, interpreted, sized
 from kappaplus.compiled.vectors import add_shares, argmax
 from kappaplus.learners.core.attributes import LARGEST

@@ -2,7 +2,7 @@
 
 import math
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.compiled import State, inline, kernel, sized
 from kappaplus.learners.core.attributes import LARGEST
 from kappaplus.learners.temporal.expert import TINY

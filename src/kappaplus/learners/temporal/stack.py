@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats
+from kappaplus.common.arrays import FloatMatrix, Floats
 from kappaplus.compiled import State, inline, sized
 from kappaplus.compiled.elementary import log
 from kappaplus.compiled.lanes import LANES, load, padded, store

@@ -2,7 +2,7 @@
 
 import math
 
-from kappaplus.arrays import Floats, Ints
+from kappaplus.common.arrays import Floats, Ints
 from kappaplus.compiled import inline, sized
 from kappaplus.compiled.pool import NONE
 from kappaplus.compiled.random import Random, Seed, poisson_table
@@ -11,7 +11,7 @@ from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
 from kappaplus.learners.trees.hoeffding import LeafPrediction, OnePathModel, TreeLearner
 from kappaplus.learners.trees.nodes import LEAF
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 _SMALLEST_WINDOW = 300
 _COMPARISON_CONFIDENCE = 0.05

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.compiled.pool import NONE
 from kappaplus.compiled.random import Random, Seed
 from kappaplus.learners.base import Learner
@@ -13,7 +13,7 @@ from kappaplus.learners.trees.nodes import LEAF, ROOT_LINK, Nodes
 from kappaplus.learners.trees.splitter import Splitter
 from kappaplus.learners.trees.subspace import Subspace
 from kappaplus.learners.trees.tree import ADAPTIVE, MAJORITY, NAIVE_BAYES, Tree
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 LeafPrediction = Literal["majority", "naive_bayes", "adaptive"]
 LEAF_RULES = {"majority": MAJORITY, "naive_bayes": NAIVE_BAYES, "adaptive": ADAPTIVE}

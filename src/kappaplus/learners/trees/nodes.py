@@ -1,6 +1,6 @@
 """The shape of a tree: nodes in flat arrays, and the way of a row through them."""
 
-from kappaplus.arrays import Floats, Ints
+from kappaplus.common.arrays import Floats, Ints
 from kappaplus.compiled import State, inline, sized
 from kappaplus.compiled.pool import NONE, Pool
 

@@ -2,7 +2,7 @@
 
 import math
 
-from kappaplus.arrays import Floats, Ints
+from kappaplus.common.arrays import Floats, Ints
 from kappaplus.compiled import inline, sized
 from kappaplus.compiled.pool import NONE
 from kappaplus.compiled.random import Seed
@@ -13,7 +13,7 @@ from kappaplus.learners.trees.hoeffding import TreeLearner
 from kappaplus.learners.trees.nodes import LEAF, MISSING
 from kappaplus.learners.trees.splitter import SMALLEST_BRANCH, entropy
 from kappaplus.learners.trees.tree import MAJORITY, NAIVE_BAYES, Tree
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 
 _SMOOTHING = 0.2
 

@@ -2,7 +2,7 @@
 
 import math
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.compiled import State, inline, kernel, sized
 from kappaplus.compiled.elementary import LOG_2, log, normal_cdf
 from kappaplus.compiled.lanes import (

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix, Floats, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.compiled import State, inline, interpreted, sized
 from kappaplus.compiled.pool import NONE
 from kappaplus.learners.core.bayes import Bayes

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.evaluation.results import BASELINE_NAMES, Curve, Curves, Evaluation, Series
 from kappaplus.report.chart import (
     BASELINE_STYLE,

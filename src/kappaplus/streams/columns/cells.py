@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 
 Cells: TypeAlias = Any  # pa.Array | list[Any]
 

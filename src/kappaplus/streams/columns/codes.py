@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from kappaplus.arrays import Floats, IntMatrix, Ints
-from kappaplus.limits import MAX_CLASSES
+from kappaplus.common.arrays import Floats, IntMatrix, Ints
+from kappaplus.common.limits import MAX_CLASSES
 from kappaplus.streams.columns.cells import (
     CellError,
     Cells,

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kappaplus.arrays import Floats
-from kappaplus.errors import InputError
+from kappaplus.common.arrays import Floats
+from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import (
     Cells,
     as_array,

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kappaplus.arrays import Floats
+from kappaplus.common.arrays import Floats
 from kappaplus.streams.columns.cells import (
     MISSING,
     CellError,

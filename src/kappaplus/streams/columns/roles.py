@@ -3,8 +3,8 @@
 import re
 from collections.abc import Hashable, Sequence
 
-from kappaplus.errors import InputError, did_you_mean
-from kappaplus.streams.stream import ReadOptions
+from kappaplus.common.errors import InputError, did_you_mean
+from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.table import Kind, Table
 
 _LABEL = re.compile(r"\W*(class|label|target|y_?true|true_?label|truth|actual)\W*", re.IGNORECASE)

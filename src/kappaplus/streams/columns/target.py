@@ -2,8 +2,8 @@
 
 import pyarrow as pa
 
-from kappaplus.errors import InputError
-from kappaplus.limits import MAX_CLASSES
+from kappaplus.common.errors import InputError
+from kappaplus.common.limits import MAX_CLASSES
 from kappaplus.streams.columns.cells import as_array
 from kappaplus.streams.columns.codes import category_key
 from kappaplus.streams.columns.inference import ENOUGH, Sample, are_times, present_texts

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 from pyarrow.csv import ParseOptions
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import from_numpy, from_strings
 from kappaplus.streams.columns.roles import is_label_name
 from kappaplus.streams.formats.text import Chunk, Text, gather_rows, split_regular

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow.csv import ParseOptions
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.numbers import is_number
 from kappaplus.streams.formats.layout import CONTENT, Layout, Record, commonest
 from kappaplus.streams.formats.text import Chunk, Text, gather_rows, split_regular

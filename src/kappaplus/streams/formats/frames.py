@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import Cells, from_numpy
 from kappaplus.streams.table import Column, Kind, Rows, Table, counting_from, run_size
 

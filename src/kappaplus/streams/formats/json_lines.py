@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.roles import listing
 from kappaplus.streams.formats.text import Chunk, Text, gather_rows
 from kappaplus.streams.table import SAMPLE_ROWS, Column, Kind, Rows, Table, run_size

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.dates import looks_like_time
 from kappaplus.streams.columns.numbers import PLACEHOLDERS, is_number
 from kappaplus.streams.table import LOOK_AHEAD, Column, Kind

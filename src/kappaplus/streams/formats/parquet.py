@@ -7,7 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 from pyarrow import parquet
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.datasets import Dataset
 from kappaplus.streams.formats.frames import arrow_columns, arrow_rows
 from kappaplus.streams.table import Kind, Rows, Table, run_size

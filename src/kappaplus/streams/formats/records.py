@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import is_hashable, is_null
 from kappaplus.streams.columns.roles import listing
 from kappaplus.streams.table import Column, Kind, Rows, Table, counting_from, sample_size

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 from pyarrow import csv
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import from_strings
 from kappaplus.streams.table import LOOK_AHEAD, SAMPLE_ROWS, Rows
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 from kappaplus.streams.formats.layout import LOOK_AHEAD, Layout, Record
 from kappaplus.streams.formats.text import gather_rows
 from kappaplus.streams.table import Rows, Table, run_size

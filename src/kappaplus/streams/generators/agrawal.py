@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kappaplus.arrays import Floats
-from kappaplus.parameters import parameter
+from kappaplus.common.arrays import Floats
+from kappaplus.recipes.parameters import parameter
 from kappaplus.streams.generators.generator import Concept, Random, nominal
 from kappaplus.streams.stream import Block, Feature
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from kappaplus.arrays import Ints
-from kappaplus.errors import InputError
-from kappaplus.parameters import parameter
+from kappaplus.common.arrays import Ints
+from kappaplus.common.errors import InputError
+from kappaplus.recipes.parameters import parameter
 from kappaplus.streams.generators.generator import Generator, Random, Synthetic
 from kappaplus.streams.generators.rows import Rows
 from kappaplus.streams.stream import NO_LABEL, Block, Schema, Stream, default_size

@@ -2,14 +2,14 @@
 
 import re
 
-from kappaplus.specs import parse
+from kappaplus.recipes.specs import parse
 from kappaplus.streams.generators.agrawal import Agrawal
 from kappaplus.streams.generators.autocorrelated import Autocorrelated
 from kappaplus.streams.generators.drift import Drift
 from kappaplus.streams.generators.generator import Synthetic
 from kappaplus.streams.generators.moving import Hyperplane, RandomRBF
 from kappaplus.streams.generators.rules import LED, SEA, STAGGER, Sine
-from kappaplus.streams.stream import ReadOptions
+from kappaplus.streams.options import ReadOptions
 
 GENERATORS: dict[str, type[Synthetic]] = {
     kind.__name__: kind

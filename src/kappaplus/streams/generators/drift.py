@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from kappaplus.arrays import Floats, Ints
-from kappaplus.errors import InputError
-from kappaplus.parameters import parameter
+from kappaplus.common.arrays import Floats, Ints
+from kappaplus.common.errors import InputError
+from kappaplus.recipes.parameters import parameter
 from kappaplus.streams.generators.generator import DEFAULT_ROWS, Concept, Generator, Random
 from kappaplus.streams.stream import Block, Feature
 

@@ -9,11 +9,12 @@ from typing import Self
 
 import numpy as np
 
-from kappaplus.arrays import Ints
-from kappaplus.errors import InputError, did_you_mean
-from kappaplus.parameters import Recipe, parameter
+from kappaplus.common.arrays import Ints
+from kappaplus.common.errors import InputError, did_you_mean
+from kappaplus.recipes.parameters import Recipe, parameter
 from kappaplus.streams.generators.rows import Rows
-from kappaplus.streams.stream import Block, Feature, ReadOptions, Schema, Stream, default_size
+from kappaplus.streams.options import ReadOptions
+from kappaplus.streams.stream import Block, Feature, Schema, Stream, default_size
 
 DEFAULT_ROWS = 100_000
 _CHUNK_CELLS = 1 << 15  # fits the processor's cache; another size would give other rows

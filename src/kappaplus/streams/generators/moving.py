@@ -5,9 +5,9 @@ from itertools import count
 
 import numpy as np
 
-from kappaplus.arrays import FloatMatrix
-from kappaplus.limits import MAX_CLASSES, MAX_FEATURES
-from kappaplus.parameters import parameter
+from kappaplus.common.arrays import FloatMatrix
+from kappaplus.common.limits import MAX_CLASSES, MAX_FEATURES
+from kappaplus.recipes.parameters import parameter
 from kappaplus.streams.generators.generator import Concept, Random, noisy, numeric
 from kappaplus.streams.stream import Block, Feature
 

@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 
 import numpy as np
 
-from kappaplus.parameters import parameter
+from kappaplus.recipes.parameters import parameter
 from kappaplus.streams.generators.generator import Concept, Random, noisy, nominal, numeric
 from kappaplus.streams.stream import Block, Feature
 

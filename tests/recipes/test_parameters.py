@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from kappaplus import InputError
-from kappaplus.parameters import Recipe, parameter
+from kappaplus.recipes.parameters import Recipe, parameter
 
 
 class Cake(Recipe):

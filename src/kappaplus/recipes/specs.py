@@ -5,8 +5,8 @@ import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from kappaplus.errors import InputError, did_you_mean
-from kappaplus.limits import MAX_SPEC_DEPTH
+from kappaplus.common.errors import InputError, did_you_mean
+from kappaplus.common.limits import MAX_SPEC_DEPTH
 
 MAX_SPEC_LENGTH = 2_000
 _CONSTANTS = {"true": True, "false": False, "none": None}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from kappaplus.errors import InputError
+from kappaplus.common.errors import InputError
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal, Self
 
-from kappaplus.errors import InputError, did_you_mean
+from kappaplus.common.errors import InputError, did_you_mean
 
 REQUIRED: Any = inspect.Parameter.empty
 
@@ -77,7 +77,7 @@ class Recipe:
             value = named.get(name, spec.default)
             if value is REQUIRED:
                 raise InputError(f"{kind} needs its {name}.")
-            setattr(self, name, _checked(self._subject(name), value, annotation, spec))
+            setattr(self, name, checked(self._subject(name), value, annotation, spec))
         self.check()
 
     def _subject(self, name: str) -> str:
@@ -118,7 +118,7 @@ class Recipe:
         for name, (annotation, spec) in self._declared().items():
             text = repr(getattr(self, name))
             always = spec.shown or spec.default is REQUIRED
-            if always or text != repr(_checked(name, spec.default, annotation, spec)):
+            if always or text != repr(checked(name, spec.default, annotation, spec)):
                 unnamed = in_place and spec.positional and annotation not in (int, float)
                 arguments.append(text if unnamed else f"{name}={text}")
                 in_place = unnamed
@@ -150,10 +150,11 @@ def declared_parameters(cls: type) -> dict[str, tuple[Any, Parameter]]:
     return dict(sorted(declared, key=lambda item: not item[1][1].positional))
 
 
-def _checked(subject: str, value: Any, annotation: Any, spec: Parameter) -> Any:
+def checked(subject: str, value: Any, annotation: Any, spec: Parameter) -> Any:
+    """The value as its annotation's type, or an error about ``subject``."""
     origin, options = typing.get_origin(annotation), typing.get_args(annotation)
     if origin in (typing.Union, types.UnionType) and options[1:] == (type(None),):
-        return None if value is None else _checked(subject, value, options[0], spec)
+        return None if value is None else checked(subject, value, options[0], spec)
     if origin is Literal:
         for option in options:
             if isinstance(value, str) and value.casefold() == option.casefold():

@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from kappaplus import user_files
+from kappaplus.common.errors import InputError
 from kappaplus.compiled.random import Seed
-from kappaplus.errors import InputError
+from kappaplus.recipes import user_files
 
 _LONGEST_NAME = 60
 _PLAIN = bool, int, float, str, type(None)

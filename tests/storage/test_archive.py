@@ -4,8 +4,9 @@ import stat
 import numpy as np
 import pytest
 
-from kappaplus import InputError, storage
-from kappaplus.files import atomic
+from kappaplus import InputError
+from kappaplus.common.files import atomic
+from kappaplus.storage import archive
 
 ARRAYS = {
     "matrix": np.arange(6.0).reshape(2, 3).T,
@@ -18,12 +19,12 @@ ARRAYS = {
 
 @pytest.fixture
 def path(tmp_path):
-    storage.write(tmp_path / "file", "model", {"name": "é", "list": [1, None]}, ARRAYS)
+    archive.write(tmp_path / "file", "model", {"name": "é", "list": [1, None]}, ARRAYS)
     return tmp_path / "file"
 
 
 def test_what_is_written_is_read(path):
-    meta, arrays = storage.read(path, "model")
+    meta, arrays = archive.read(path, "model")
     assert meta == {"name": "é", "list": [1, None]}
     assert list(arrays) == list(ARRAYS)
     for name, array in arrays.items():
@@ -32,13 +33,13 @@ def test_what_is_written_is_read(path):
 
 
 def test_damage_anywhere_is_refused_or_harmless(path):
-    whole, expected = path.read_bytes(), repr(storage.read(path, "model"))
+    whole, expected = path.read_bytes(), repr(archive.read(path, "model"))
     flipped = [whole[:i] + bytes([whole[i] ^ 0x55]) + whole[i + 1 :] for i in range(len(whole))]
     outcomes = set()
     for data in [*flipped, *(whole[:i] for i in range(0, len(whole), 7))]:
         path.write_bytes(data)
         try:
-            outcomes.add(repr(storage.read(path, "model")))
+            outcomes.add(repr(archive.read(path, "model")))
         except InputError as error:
             outcomes.add(str(error))
     assert outcomes - {expected} == {f"{path} is damaged, or is not a kappaplus model."}
@@ -46,23 +47,23 @@ def test_damage_anywhere_is_refused_or_harmless(path):
 
 def test_other_files_are_named_for_what_they_are(path, monkeypatch):
     with pytest.raises(InputError, match="is a model, not a checkpoint"):
-        storage.read(path, "checkpoint")
+        archive.read(path, "checkpoint")
     with pytest.raises(InputError, match="No such file"):
-        storage.read(path.with_name("absent"), "model")
-    monkeypatch.setattr(storage, "FORMAT_VERSION", storage.FORMAT_VERSION - 1)
+        archive.read(path.with_name("absent"), "model")
+    monkeypatch.setattr(archive, "FORMAT_VERSION", archive.FORMAT_VERSION - 1)
     with pytest.raises(InputError, match="later release"):
-        storage.read(path, "model")
+        archive.read(path, "model")
 
 
 def test_arrays_of_objects_are_never_built(path):
-    storage.write(path, "model", None, {"pointers": np.array([object()])})
+    archive.write(path, "model", None, {"pointers": np.array([object()])})
     with pytest.raises(InputError, match="damaged"):
-        storage.read(path, "model")
+        archive.read(path, "model")
 
 
 def test_nested_names_come_apart():
-    both = storage.nested("a", ARRAYS) | storage.nested("ab", {"other": ARRAYS["odd"]})
-    assert list(storage.within("a", both)) == list(ARRAYS)
+    both = archive.nested("a", ARRAYS) | archive.nested("ab", {"other": ARRAYS["odd"]})
+    assert list(archive.within("a", both)) == list(ARRAYS)
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_other(path):

@@ -4,9 +4,9 @@ import re
 import pytest
 
 import kappaplus as kp
-from kappaplus import registry
-from kappaplus.limits import MAX_SPEC_DEPTH
-from kappaplus.registry import as_detector, as_learner
+from kappaplus.common.limits import MAX_SPEC_DEPTH
+from kappaplus.recipes import registry
+from kappaplus.recipes.registry import as_detector, as_learner
 
 
 @pytest.mark.parametrize(

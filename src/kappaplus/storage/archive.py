@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from kappaplus.errors import InputError
-from kappaplus.files import atomic
+from kappaplus.common.errors import InputError
+from kappaplus.common.files import atomic
 
 FORMAT_VERSION = 1
 _HEADER, _DATA = "header.json", "arrays.bin"
@@ -26,9 +26,9 @@ def write(path: str | os.PathLike[str], kind: str, meta: Any, arrays: Arrays) ->
     header = {"format_version": FORMAT_VERSION, "kind": kind, "meta": meta, "arrays": index}
     header["checksum"] = _checksum(json.loads(json.dumps(header)), data)
     with atomic(path) as partial, partial.open("wb") as file:
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr(_HEADER, json.dumps(header))
-            archive.writestr(_DATA, data)
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
+            zipped.writestr(_HEADER, json.dumps(header))
+            zipped.writestr(_DATA, data)
         file.flush()
         os.fsync(file.fileno())
 
@@ -37,8 +37,8 @@ def read(path: str | os.PathLike[str], kind: str) -> tuple[Any, Arrays]:
     """The ``meta`` and ``arrays`` that `write` saved. Compiled code trusts them, so they are
     refused unless they are exactly what was written."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            header, data = json.loads(archive.read(_HEADER)), archive.read(_DATA)
+        with zipfile.ZipFile(path) as zipped:
+            header, data = json.loads(zipped.read(_HEADER)), zipped.read(_DATA)
         newer = header["format_version"] > FORMAT_VERSION
         intact = newer or header.pop("checksum") == _checksum(header, data)
         if intact and not newer:

@@ -1,0 +1,1 @@
+"""What every layer uses: array types, errors, limits, progress and safe writing of files."""
