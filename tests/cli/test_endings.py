@@ -28,7 +28,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and pipes")
         ("audit --out empty.csv/page", "not a folder"),
         ("audit --out mine", "not a kappaplus report"),
         ("audit --delay soon", "--delay"),
-        ("audit --jobs 0", "--jobs"),
+        ("audit --jobs 0", "jobs must be at least 1"),
         ("audit --format xml", "markdown"),
         ("audit --lerner NaiveBayes", "--learner"),
         ("audit --learner", "--learner"),

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import kappaplus as kp
-from kappaplus.recipes.registry import LEARNER_KINDS, as_learner
+from kappaplus.learners.catalog import LEARNER_KINDS
+from kappaplus.recipes.registry import as_learner
 
 NAMES = list(LEARNER_KINDS["From the literature"])
 each_learner = pytest.mark.parametrize("kind", [getattr(kp, name) for name in NAMES])
