@@ -12,13 +12,13 @@ from kappaplus.streams.columns.codes import Codebook, Key, exact_key, key_for, n
 from kappaplus.streams.columns.inference import Sample
 from kappaplus.streams.columns.roles import Roles
 from kappaplus.streams.stream import Feature
-from kappaplus.streams.table import Kind, Table
+from kappaplus.streams.table import Kind, RawTable
 
 
 class Features:
     """The features of a table, a reader for each, and the columns set aside."""
 
-    def __init__(self, table: Table, roles: Roles) -> None:
+    def __init__(self, table: RawTable, roles: Roles) -> None:
         self.features: list[Feature] = []
         self.readers: dict[int, Callable[[Cells], Floats]] = {}  # by column, in the same order
         self.set_aside: dict[Hashable, Kind] = {}

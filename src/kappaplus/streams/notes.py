@@ -12,7 +12,7 @@ from kappaplus.streams.stream import Schema
 
 
 @dataclass
-class Tally:
+class ReadCounts:
     """Counts over one pass."""
 
     rows: int = 0
@@ -21,7 +21,7 @@ class Tally:
     early_labels: int = 0  # dated before their rows
 
 
-def summary(name: str, schema: Schema, tally: Tally) -> str:
+def summary(name: str, schema: Schema, tally: ReadCounts) -> str:
     classes = _count(len(schema.classes), "class", "classes")
     parts = [
         _count(tally.rows, "row", "rows"),
@@ -40,7 +40,7 @@ def summary(name: str, schema: Schema, tally: Tally) -> str:
     return f"{name}: {'; '.join(parts)}."
 
 
-def remarks(features: Features, classes: Codebook, target: str, tally: Tally) -> list[str]:
+def remarks(features: Features, classes: Codebook, target: str, tally: ReadCounts) -> list[str]:
     """Whatever was read as something other than it literally says."""
     said = []
     if features.set_aside:
@@ -79,3 +79,6 @@ def remarks(features: Features, classes: Codebook, target: str, tally: Tally) ->
 
 def _count(number: int, one: str, many: str) -> str:
     return f"{number:,} {one if number == 1 else many}"
+
+
+Tally = ReadCounts

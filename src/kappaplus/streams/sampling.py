@@ -6,7 +6,7 @@ from itertools import chain
 
 from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.inference import Sample
-from kappaplus.streams.table import Kind, Rows, Table, joined, sample_size
+from kappaplus.streams.table import Kind, RawTable, Rows, joined, sample_size
 
 
 class Sampling:
@@ -16,7 +16,7 @@ class Sampling:
     """
 
     def __init__(
-        self, table: Table, wanted: Collection[int], inputs: Collection[int], limit: int | None
+        self, table: RawTable, wanted: Collection[int], inputs: Collection[int], limit: int | None
     ) -> None:
         """``inputs`` are the wanted columns whose kinds are to be inferred."""
         self._table, self._runs = table, table.read(wanted)

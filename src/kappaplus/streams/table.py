@@ -30,7 +30,7 @@ class Kind(Enum):
 
 
 @dataclass
-class Column:
+class RawColumn:
     """A column's name, and whatever its source declares about it."""
 
     name: Hashable
@@ -64,11 +64,11 @@ def joined(runs: Sequence[Rows]) -> Rows:
     return Rows(sum(rows.count for rows in runs), cells, counting_from(1))
 
 
-class Table(ABC):
+class RawTable(ABC):
     """A source of raw rows."""
 
     name: str
-    columns: list[Column]
+    columns: list[RawColumn]
     path: Path | None = None
     length: int | None = None
     repeatable = True
@@ -117,3 +117,6 @@ def run_size(width: int) -> int:
 
 def counting_from(first: int) -> Callable[[int], str]:
     return lambda row: f"row {first + row:,}"
+
+
+Table = RawTable

@@ -22,7 +22,7 @@ from kappaplus.streams.columns.cells import (
 from kappaplus.streams.columns.codes import category_key
 from kappaplus.streams.columns.dates import looks_like_time
 from kappaplus.streams.columns.numbers import NumberReader, decimal_mark, is_number, parse_number
-from kappaplus.streams.table import Kind, Rows, Table
+from kappaplus.streams.table import Kind, RawTable, Rows
 
 ENOUGH = 20  # rows that it takes to trust a pattern
 _LONG_RUN = 200  # rows after which counting up is no longer likely to be a sorted feature
@@ -38,7 +38,7 @@ _AMBIGUOUS = re.compile(r"\D*[1-9]\d{0,2},\d{3}\D*")
 class Sample:
     """The first rows of a table, and what can be told from them."""
 
-    def __init__(self, table: Table, rows: Rows) -> None:
+    def __init__(self, table: RawTable, rows: Rows) -> None:
         self._table = table
         self.rows = rows
         self._marks: dict[int, str | None] | None = None

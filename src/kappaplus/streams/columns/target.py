@@ -9,10 +9,10 @@ from kappaplus.streams.columns.codes import category_key
 from kappaplus.streams.columns.inference import ENOUGH, Sample, are_times, present_texts
 from kappaplus.streams.columns.numbers import is_number, parse_number
 from kappaplus.streams.columns.roles import Roles, listing
-from kappaplus.streams.table import Table
+from kappaplus.streams.table import RawTable
 
 
-def check_target(table: Table, roles: Roles, sample: Sample) -> None:
+def check_target(table: RawTable, roles: Roles, sample: Sample) -> None:
     """Raise, with the likely cause, unless the sample's labels and predictions are classes."""
     for column in (roles.target, *roles.predictions):
         if pa.types.is_nested(as_array(sample.rows.cells[column]).type):

@@ -11,7 +11,7 @@ from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import from_numpy, from_strings
 from kappaplus.streams.columns.roles import is_label_name
 from kappaplus.streams.formats.text import Chunk, Text, gather_rows, split_regular
-from kappaplus.streams.table import Column, Kind, Rows, Table, run_size
+from kappaplus.streams.table import Kind, RawColumn, RawTable, Rows, run_size
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|[{{}},]|%.*|['"]|[^\s{{}},%]+""")
@@ -23,7 +23,7 @@ class _Malformed(Exception):
     """What is wrong with a line."""
 
 
-class ArffTable(Table):
+class ArffTable(RawTable):
     decimal = "."
 
     def __init__(self, text: Text) -> None:
@@ -34,7 +34,7 @@ class ArffTable(Table):
         self._start = self._read_header()
         self._find_class()
         self.weight = len(self.columns)
-        self.columns.append(Column("{weight}"))
+        self.columns.append(RawColumn("{weight}"))
 
     def read(self, wanted: Collection[int]) -> Iterator[Rows]:
         for chunk in self._text.chunks():
@@ -76,7 +76,7 @@ class ArffTable(Table):
         tokens = _tokens(match[2]) if match else []
         if not match or not tokens:
             raise _Malformed("an attribute needs a name and a type")
-        column, kind = Column(_unquoted(match[1])), tokens[0].lower()
+        column, kind = RawColumn(_unquoted(match[1])), tokens[0].lower()
         omitted: str | None = None
         if kind == "{" and tokens[-1] == "}":
             values = [_unquoted(token) for token in _items(tokens[1:-1]) if token]

@@ -14,22 +14,22 @@ from pyarrow.csv import ParseOptions
 
 from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.numbers import is_number
-from kappaplus.streams.formats.layout import CONTENT, Layout, Record, commonest
+from kappaplus.streams.formats.bounds import CONTENT, Record, TableBounds, commonest
 from kappaplus.streams.formats.text import Chunk, Text, gather_rows, split_regular
-from kappaplus.streams.table import LOOK_AHEAD, Rows, Table, run_size
+from kappaplus.streams.table import LOOK_AHEAD, RawTable, Rows, run_size
 
 _MAX_QUOTED_BYTES = 1 << 20
 _SEPARATORS = "\t;|, "  # of those that fit equally well, the first is least likely to be chance
 
 
-class DelimitedTable(Table):
+class DelimitedTable(RawTable):
     def __init__(self, text: Text) -> None:
         self.name, self.repeatable = text.name, text.repeatable
         self._text = text
         top = Chunk(1, text.head.data[: text.head.data.find(b"\n", 1 << 20) + 1 or None])
         self._separator = max(_SEPARATORS, key=lambda separator: self._fit(top, separator))
-        self._layout = Layout(self.name, self._first_records(top, self._separator))
-        self.columns, self.notes = self._layout.columns, self._layout.notes
+        self._bounds = TableBounds(self.name, self._first_records(top, self._separator))
+        self.columns, self.notes = self._bounds.columns, self._bounds.notes
         self.decimal = {",": ".", ";": ","}.get(self._separator)
 
     def read(self, wanted: Collection[int]) -> Iterator[Rows]:
@@ -38,7 +38,7 @@ class DelimitedTable(Table):
             if rows:
                 yield rows
             else:
-                records = self._layout.data(self._records(chunk, self._separator))
+                records = self._bounds.data(self._records(chunk, self._separator))
                 yield from gather_rows(records, run_size(len(self.columns)))
 
     def _fit(self, top: Chunk, separator: str) -> float:
@@ -83,8 +83,8 @@ class DelimitedTable(Table):
         for chunk in self._text.chunks():
             if held:
                 chunk = Chunk(held.line, held.data + chunk.data)
-            elif chunk.line < self._layout.start:
-                chunk = chunk.after(self._layout.start - chunk.line)
+            elif chunk.line < self._bounds.start:
+                chunk = chunk.after(self._bounds.start - chunk.line)
             end = self._end_of_closed_rows(chunk.data)
             yield Chunk(chunk.line, chunk.data[:end])
             held = None
@@ -112,28 +112,28 @@ class DelimitedTable(Table):
         return rows.end() if rows else 0
 
     def _regular(self, chunk: Chunk) -> Rows | None:
-        layout, data = self._layout, chunk.data
+        bounds, data = self._bounds, chunk.data
         quotes = b'"' in data
-        if self._separator == " " or layout.fields <= layout.kept[-1]:
+        if self._separator == " " or bounds.fields <= bounds.kept[-1]:
             return None
         if quotes and f'{self._separator} "'.encode() in data:
             return None
         dialect = ParseOptions(delimiter=self._separator, newlines_in_values=quotes)
-        fields = split_regular(data, layout.fields, dialect)
+        fields = split_regular(data, bounds.fields, dialect)
         if fields is None:
             return None
-        columns = [fields[i] for i in layout.kept]
-        spare = set(range(layout.fields)) - set(layout.kept)
+        columns = [fields[i] for i in bounds.kept]
+        spare = set(range(bounds.fields)) - set(bounds.kept)
         if any(_has_content(fields[i]).true_count for i in spare):
             return None
-        if layout.may_repeat_header(columns[-1].unique().to_pylist()):
+        if bounds.may_repeat_header(columns[-1].unique().to_pylist()):
             return None
         columns = _without_blank_rows(columns)
-        if not len(columns[0]) or layout.is_total(columns[0][-1].as_py()):
+        if not len(columns[0]) or bounds.is_total(columns[0][-1].as_py()):
             return None
 
         def where(row: int) -> str:
-            records = layout.data(self._records(chunk, self._separator))
+            records = bounds.data(self._records(chunk, self._separator))
             return f"line {next(islice(records, row, None))[0]:,}"
 
         return Rows(len(columns[0]), dict(enumerate(columns)), where)

@@ -9,15 +9,15 @@ import pyarrow as pa
 
 from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import Cells, from_numpy
-from kappaplus.streams.table import Column, Kind, Rows, Table, counting_from, run_size
+from kappaplus.streams.table import Kind, RawColumn, RawTable, Rows, counting_from, run_size
 
 
-class FrameTable(Table):
+class FrameTable(RawTable):
     """Whole columns, which are not copied where their memory can be shared."""
 
     length: int
 
-    def __init__(self, columns: list[Column], cells: list[Cells]) -> None:
+    def __init__(self, columns: list[RawColumn], cells: list[Cells]) -> None:
         self.name = "the data"
         self.columns, self.cells = columns, cells
         lengths = sorted({len(column) for column in cells})
@@ -32,7 +32,7 @@ class FrameTable(Table):
             yield Rows(min(size, self.length - start), cells, counting_from(start + 1))
 
 
-class BatchTable(Table):
+class BatchTable(RawTable):
     """An Arrow reader, whose batches can be had only once."""
 
     name = "the data"
@@ -51,15 +51,15 @@ def frame_table(data: Any) -> FrameTable | None:
     if hasattr(data, "iloc") and hasattr(data, "columns"):
         # An index is there for --time or --entity to name, and otherwise no part of the table.
         levels = [name for name in data.index.names if name is not None and name not in data]
-        columns = [Column(name, Kind.INDEX) for name in levels]
+        columns = [RawColumn(name, Kind.INDEX) for name in levels]
         cells = [_cells(data.index.get_level_values(name)) for name in levels]
         for name, series in data.items():
             cells.append(_cells(series))
-            columns.append(Column(name, _declared_kind(cells[-1])))
+            columns.append(RawColumn(name, _declared_kind(cells[-1])))
         return FrameTable(columns, cells)
     if isinstance(data, Mapping):
         cells = [_cells(values) for values in data.values()]
-        columns = [Column(name, _declared_kind(c)) for name, c in zip(data, cells, strict=True)]
+        columns = [RawColumn(name, _declared_kind(c)) for name, c in zip(data, cells, strict=True)]
         return FrameTable(columns, cells)
     if hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
         table = pa.table(data)
@@ -77,7 +77,7 @@ def pair_table(x: Any, y: Any) -> FrameTable:
     if table.columns and len(labels) != table.length:
         raise InputError(f"X has {table.length:,} rows but y has {len(labels):,}.")
     name = getattr(y, "name", None) or "label"
-    pair = FrameTable([*table.columns, Column(name)], [*table.cells, labels])
+    pair = FrameTable([*table.columns, RawColumn(name)], [*table.cells, labels])
     pair.target, pair.chosen = len(table.columns), True
     return pair
 
@@ -93,16 +93,16 @@ def _matrix_table(x: Any) -> FrameTable:
     if np.ma.isMaskedArray(x):
         matrix = np.ma.filled(x.astype(float), np.nan)
     if matrix.dtype.kind in "fiub":
-        columns = [Column(i, Kind.NUMERIC) for i in range(matrix.shape[1])]
+        columns = [RawColumn(i, Kind.NUMERIC) for i in range(matrix.shape[1])]
         return FrameTable(columns, list(matrix.T))
     cells = [column.tolist() for column in np.asarray(x, dtype=object).T]
-    return FrameTable([Column(i) for i in range(len(cells))], cells)
+    return FrameTable([RawColumn(i) for i in range(len(cells))], cells)
 
 
-def arrow_columns(schema: pa.Schema) -> list[Column]:
+def arrow_columns(schema: pa.Schema) -> list[RawColumn]:
     index = (schema.pandas_metadata or {}).get("index_columns", [])  # pandas saves these last
     return [
-        Column(field.name, Kind.INDEX if field.name in index else _declared_kind(field))
+        RawColumn(field.name, Kind.INDEX if field.name in index else _declared_kind(field))
         for field in schema
     ]
 

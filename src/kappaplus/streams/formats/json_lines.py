@@ -10,7 +10,7 @@ from typing import Any
 from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.roles import listing
 from kappaplus.streams.formats.text import Chunk, Text, gather_rows
-from kappaplus.streams.table import SAMPLE_ROWS, Column, Kind, Rows, Table, run_size
+from kappaplus.streams.table import SAMPLE_ROWS, Kind, RawColumn, RawTable, Rows, run_size
 
 # Numbers stay text, which keeps their spelling and sends them the same way as those of a CSV.
 _decode = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str).decode
@@ -18,7 +18,7 @@ _FLAT = {str, type(None)}
 _MOST_IGNORED = 100
 
 
-class JsonLinesTable(Table):
+class JsonLinesTable(RawTable):
     def __init__(self, text: Text) -> None:
         self.name, self.repeatable = text.name, text.repeatable
         self._text = text
@@ -32,7 +32,7 @@ class JsonLinesTable(Table):
         self._hurried = not text.repeatable and len(first) < SAMPLE_ROWS
         self._position = {_fold(key): i for i, key in enumerate(self._keys)}
         self._position |= {key: i for i, key in enumerate(self._keys)}
-        self.columns = [Column(k, Kind.OTHER if k in self._lists else None) for k in self._keys]
+        self.columns = [RawColumn(k, Kind.OTHER if k in self._lists else None) for k in self._keys]
 
     def read(self, wanted: Collection[int]) -> Iterator[Rows]:
         for chunk in self._text.chunks():

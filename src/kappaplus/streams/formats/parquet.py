@@ -10,10 +10,10 @@ from pyarrow import parquet
 from kappaplus.common.errors import InputError
 from kappaplus.streams.datasets import Dataset
 from kappaplus.streams.formats.frames import arrow_columns, arrow_rows
-from kappaplus.streams.table import Kind, Rows, Table, run_size
+from kappaplus.streams.table import Kind, RawTable, Rows, run_size
 
 
-class ParquetTable(Table):
+class ParquetTable(RawTable):
     def __init__(self, path: Path) -> None:
         self.name = path.name
         self._path = path
@@ -42,7 +42,7 @@ class ParquetTable(Table):
             raise InputError(f"Cannot read {self.name} as Parquet: {reason}.") from None
 
 
-def embedded_table(dataset: Dataset) -> Table:
+def embedded_table(dataset: Dataset) -> RawTable:
     table = ParquetTable(dataset.path)
     table.name = dataset.name
     *features, target = table.columns

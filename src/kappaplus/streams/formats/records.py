@@ -14,14 +14,14 @@ import numpy as np
 from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import is_hashable, is_null
 from kappaplus.streams.columns.roles import listing
-from kappaplus.streams.table import Column, Kind, Rows, Table, counting_from, sample_size
+from kappaplus.streams.table import Kind, RawColumn, RawTable, Rows, counting_from, sample_size
 
 _WAIT = 0.2  # seconds for which a slow iterator's rows are held back
 _EPOCH = datetime(1970, 1, 1)
 _LABEL = object()  # the key under which a pair's label joins its dict
 
 
-class RecordTable(Table):
+class RecordTable(RawTable):
     """A key becomes a column at the first row that gives it a value, and that value sets its type.
 
     Dicts hold the features that the user chose, so no column is set aside for its looks.
@@ -48,7 +48,7 @@ class RecordTable(Table):
         self._keys: dict[Hashable, None] = {}
         self._named = {str(name).casefold() for name in named}
         if self._pairs:
-            self.columns, self._keys, self.target = [Column("label")], {_LABEL: None}, 0
+            self.columns, self._keys, self.target = [RawColumn("label")], {_LABEL: None}, 0
         self._add_columns(self._as_dict(first[0], 0))
 
     def read(self, wanted: Collection[int]) -> Iterator[Rows]:
@@ -85,11 +85,11 @@ class RecordTable(Table):
                 f"but found {listing([repr(record)])}."
             ) from None
 
-    def _news(self, fields: dict[Any, Any]) -> Iterator[Column]:
+    def _news(self, fields: dict[Any, Any]) -> Iterator[RawColumn]:
         for key, value in fields.items():
             if key not in self._keys:
                 if str(key).casefold() in self._named:
-                    yield Column(key, Kind.OTHER)
+                    yield RawColumn(key, Kind.OTHER)
                 elif not is_null(value):
                     yield _column_for(key, value)
 
@@ -107,17 +107,17 @@ class RecordTable(Table):
         return Rows(len(run), cells, counting_from(start + 1))
 
 
-def _column_for(key: Hashable, value: object) -> Column:
+def _column_for(key: Hashable, value: object) -> RawColumn:
     if isinstance(value, bool | np.bool_):
-        return Column(key, Kind.NOMINAL)
+        return RawColumn(key, Kind.NOMINAL)
     if isinstance(value, Integral):  # one too long for a float must be a name
         exact = abs(int(value)) <= 2**53
-        return Column(key, Kind.NUMERIC if exact else Kind.NOMINAL, restore=_whole)
+        return RawColumn(key, Kind.NUMERIC if exact else Kind.NOMINAL, restore=_whole)
     if isinstance(value, Real | Decimal):
-        return Column(key, Kind.NUMERIC)
+        return RawColumn(key, Kind.NUMERIC)
     if isinstance(value, date):
-        return Column(key, Kind.NUMERIC, restore=partial(_instant, like=value))
-    return Column(key, Kind.NOMINAL if is_hashable(value) else Kind.OTHER)
+        return RawColumn(key, Kind.NUMERIC, restore=partial(_instant, like=value))
+    return RawColumn(key, Kind.NOMINAL if is_hashable(value) else Kind.OTHER)
 
 
 def _whole(number: float) -> float:

@@ -5,14 +5,14 @@ from itertools import islice
 from pathlib import Path
 
 from kappaplus.common.errors import InputError
-from kappaplus.streams.formats.layout import LOOK_AHEAD, Layout, Record
+from kappaplus.streams.formats.bounds import LOOK_AHEAD, Record, TableBounds
 from kappaplus.streams.formats.text import gather_rows
-from kappaplus.streams.table import Rows, Table, run_size
+from kappaplus.streams.table import RawTable, Rows, run_size
 
 SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
-class WorkbookTable(Table):
+class WorkbookTable(RawTable):
     def __init__(self, path: Path) -> None:
         try:
             import python_calamine as calamine
@@ -34,15 +34,15 @@ class WorkbookTable(Table):
         if not sheets:
             raise InputError(f"{self.name} is empty.")
         self._sheet = max(sheets, key=lambda sheet: sheet.height)
-        self._layout = Layout(self.name, list(islice(self._records(), LOOK_AHEAD)), "row")
-        self.columns = self._layout.columns
-        self.notes = self._layout.notes
+        self._bounds = TableBounds(self.name, list(islice(self._records(), LOOK_AHEAD)), "row")
+        self.columns = self._bounds.columns
+        self.notes = self._bounds.notes
         if len(sheets) > 1:
-            self._layout.notes.append(f"Read the longest sheet, {self._sheet.name}.")
+            self._bounds.notes.append(f"Read the longest sheet, {self._sheet.name}.")
 
     def read(self, wanted: Collection[int]) -> Iterator[Rows]:
-        records = (record for record in self._records() if record[0] >= self._layout.start)
-        return gather_rows(self._layout.data(records), run_size(len(self.columns)), "row")
+        records = (record for record in self._records() if record[0] >= self._bounds.start)
+        return gather_rows(self._bounds.data(records), run_size(len(self.columns)), "row")
 
     def _records(self) -> Iterator[Record]:
         for number, cells in enumerate(self._sheet.iter_rows(), 1):

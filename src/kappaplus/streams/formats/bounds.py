@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.dates import looks_like_time
 from kappaplus.streams.columns.numbers import PLACEHOLDERS, is_number
-from kappaplus.streams.table import LOOK_AHEAD, Column, Kind
+from kappaplus.streams.table import LOOK_AHEAD, Kind, RawColumn
 
 Record = tuple[int, list[str]]  # a line's number and its fields
 
@@ -17,7 +17,7 @@ _SKIPPED_TOTALS = "Skipped the row of totals."
 _has_content = re.compile(CONTENT).search
 
 
-class Layout:
+class TableBounds:
     """Where a table starts, and which fields of a record are its columns."""
 
     def __init__(self, name: str, records: Sequence[Record], unit: str = "line") -> None:
@@ -46,11 +46,11 @@ class Layout:
             if _has_content(name) or any(_has_content("".join(row[i : i + 1])) for row in body)
         ]
         self.columns = [
-            Column(names[i].rstrip(",; ") if self._header else f"column{position}")
+            RawColumn(names[i].rstrip(",; ") if self._header else f"column{position}")
             for position, i in enumerate(self.kept, 1)
         ]
         if row_names:
-            self.columns[0] = Column("row names", Kind.ROW_NUMBERS)
+            self.columns[0] = RawColumn("row names", Kind.ROW_NUMBERS)
         # Only where the first column names each row can "Total" there not be one of its values.
         keys = ["".join(fields[self.kept[0] : self.kept[0] + 1]) for fields in body[:-1]]
         self._keyed = len(set(keys)) == len(keys) or all(map(looks_like_time, keys))
