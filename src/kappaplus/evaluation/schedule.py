@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.common.errors import InputError
+from kappaplus.evaluation.schedule_options import ScheduleOptions
 from kappaplus.evaluation.waiting import WaitingRows
 from kappaplus.learners.batch import ABSTAIN, ARRIVAL, Batch
 from kappaplus.storage import archive
@@ -28,8 +29,9 @@ class Schedule:
     are revealed: the order in which they appear would tell of labels that are still on their way.
     """
 
-    def __init__(self, schema: Schema, delay: int = 0) -> None:
-        self.delay = delay
+    def __init__(self, schema: Schema, options: ScheduleOptions | int = 0) -> None:
+        self.options = options if isinstance(options, ScheduleOptions) else ScheduleOptions(options)
+        self.delay = self.options.delay.rows
         self.rows = 0
         self.blind_rows = 0  # that arrived before any label was revealed
         self.unscored = {"before_first_label": 0, "no_label": 0, "pending": 0}

@@ -37,7 +37,7 @@ def collect(stream: Stream) -> MemoryStream:
         raise InputError(f"{stream.name} has no rows.")
     collected = MemoryStream(stream.schema, join(blocks), stream.name, stream.notes())
     collected.drifts, collected.drift_width = stream.drifts, stream.drift_width
-    collected.path = stream.path
+    collected.path, collected.files = stream.path, stream.files
     return collected
 
 

@@ -23,7 +23,14 @@ class ReadOptions(Options):
     limit: int | None = option(
         None, "N", "Read only this many rows.", (*STREAM_COMMANDS, "grid"), at_least=1
     )
+    positive: str | None = option(
+        None, "LABEL", "The event class of two; by default 1, true or yes.",
+        ("audit", "evaluate", "score", "grid"),
+    )  # fmt: skip
 
-    predictions: Names = ()  # these make the table a log, whose features are not read
+    # These make the table a log, whose features are not read.
+    predictions: Names = ()  # columns of classes, or of the event's probability
+    probabilities: Names = ()  # prefixes, each of one model's columns of probabilities
+
     identifiers: bool = False  # whether to fill Block.identifiers when no entity is named
     seed: int = 1  # for a generator whose spec gives none

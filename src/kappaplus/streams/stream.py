@@ -1,17 +1,20 @@
 """What every source becomes: a schema and an iterator of blocks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import compress
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
+from kappaplus.common.arrays import FloatCube, FloatMatrix, Floats, IntMatrix, Ints
+from kappaplus.streams.clock import Clock
 
 NO_LABEL = -1
 BLOCK_CELLS = 1 << 19
+_TIMES = ("times", "label_times", "time_remainders", "label_time_remainders")
 
 
 @dataclass
@@ -42,6 +45,12 @@ class Schema:
     identifiers: list[Hashable] = field(default_factory=list)  # names for Block.identifiers
     roles: dict[str, str] = field(default_factory=dict)  # the entity, time and label_time columns
 
+    # These have plain defaults, on which a schema that was pickled without them falls back.
+    clock: Clock = Clock()  # noqa: RUF009
+    logged: tuple[str, ...] = ()  # names for the columns of Block.predictions
+    probabilistic: tuple[int, ...] = ()  # which of those Block.probabilities holds, in its order
+    texts: Sequence[Hashable] = ()  # names for the columns of Block.texts
+
     def records(self, x: FloatMatrix) -> list[dict[Hashable, object]]:
         """Rows of a block as dicts of the user's own keys and values, without the missing ones."""
         features = self.features[: x.shape[1]]
@@ -71,16 +80,32 @@ class Block:
     labels: Ints  # indices into Schema.classes, or NO_LABEL
     weights: Floats | None = None
     entities: Ints | None = None  # indices into Schema.entities
-    times: Floats | None = None  # never decreasing; dates are seconds since 1970
+    times: Floats | None = None  # never decreasing; Schema.clock says what they mean
     label_times: Floats | None = None  # NaN where the label has not arrived
     predictions: IntMatrix | None = None  # a log's prediction columns, coded like labels
     identifiers: IntMatrix | None = None  # codes of columns that might name entities, or -1
+    texts: NDArray[np.object_] | None = None  # columns of text as it was written, or None
+
+    # By row, then by model of Schema.probabilistic, then by class; all NaN where a model gave none.
+    # The classes are the first of Schema.classes, and include every label. Block.predictions holds
+    # the likeliest.
+    probabilities: FloatCube | None = None
+
+    # What a float is too short to hold of a time: a date's nanoseconds past the microsecond, or
+    # the last digits of a whole number. Equal times are told apart by these.
+    time_remainders: Ints | None = None
+    label_time_remainders: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, rows: slice | Ints) -> "Block":
         return Block(**{name: a[rows] for name, a in vars(self).items() if a is not None})
+
+    def reordered(self, order: Ints, start: int = 0) -> "Block":
+        """The rows in ``order``, under the times of the rows from ``start``, which stay sorted."""
+        places = self[start : start + len(order)]
+        return replace(self[order], **{name: getattr(places, name) for name in _TIMES})
 
     def split(self, size: int | None = None) -> Iterator["Block"]:
         """Views of at most ``size`` rows; by default, a few megabytes."""
@@ -98,7 +123,8 @@ class Stream(ABC):
 
     name: str
     schema: Schema
-    path: Path | None = None  # the file that it reads, which no output may replace
+    path: Path | None = None
+    files: Sequence[Path] = ()  # all that it reads, which no output may replace
     length: int | None = None  # if known before reading
     repeatable: bool = True  # false for pipes and iterators, which can be read once
     drifts: tuple[int, ...] | None = None  # rows at which the concept changes, if known

@@ -32,6 +32,7 @@ class TableStream(Stream):
 
     def __init__(self, table: Table, options: ReadOptions) -> None:
         self.name, self.path, self.repeatable = table.name, table.path, table.repeatable
+        self.files = [table.path] if table.path else []
         if table.length is not None:
             self.length = min(table.length, options.limit or table.length)
         self._table = table
@@ -59,6 +60,8 @@ class TableStream(Stream):
             None if roles.entity is None else self._entities.values,
             [table.columns[column].name for column in self._identifiers],
             roles.names(),
+            self._timeline.clock,
+            tuple(map(str, options.predictions)),
         )
 
     def blocks(self, size: int | None = None) -> Iterator[Block]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from kappaplus.common.arrays import Floats
+from kappaplus.streams.clock import Clock
 from kappaplus.streams.columns.cells import CellError
 from kappaplus.streams.columns.dates import TimeReader
 from kappaplus.streams.columns.roles import Roles
@@ -18,6 +19,7 @@ class Timeline:
         self._reader = TimeReader(table.day_first)
         self.in_order: bool | None = None  # found out on the first pass
         self._study(sample)
+        self.clock = Clock(self._reader.dates, 1 if self._reader.dates else None)
 
     def read(self, wanted: Collection[int]) -> Iterator[Rows]:
         """The table's rows, by time if they have one."""
