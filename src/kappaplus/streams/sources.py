@@ -24,7 +24,7 @@ from kappaplus.streams.formats.text import Text
 from kappaplus.streams.formats.workbook import SUFFIXES, WorkbookTable
 from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.stream import Stream
-from kappaplus.streams.table import Table
+from kappaplus.streams.table import RawTable
 from kappaplus.streams.table_stream import TableStream
 
 _DEFAULTS = ReadOptions()
@@ -59,7 +59,7 @@ def open_stream(data: object, options: ReadOptions = _DEFAULTS) -> Stream:
     )
 
 
-def _named_table(name: Any) -> Table | None:
+def _named_table(name: Any) -> RawTable | None:
     if name == "-":
         return _standard_input()
     path = Path(os.path.expanduser(name))
@@ -74,7 +74,7 @@ def _named_table(name: Any) -> Table | None:
     return table
 
 
-def _file_table(path: Path) -> Table:
+def _file_table(path: Path) -> RawTable:
     if path.is_file():
         try:
             with path.open("rb") as file:
@@ -88,7 +88,7 @@ def _file_table(path: Path) -> Table:
     return _text_table(Text(path.name, partial(open, path, "rb"), repeatable=path.is_file()))
 
 
-def _standard_input() -> Table:
+def _standard_input() -> RawTable:
     if sys.stdin is None or sys.stdin.isatty():
         raise InputError("Nothing is piped to standard input.")
     pipe: Any = sys.stdin.buffer
@@ -97,7 +97,7 @@ def _standard_input() -> Table:
     return _text_table(Text("standard input", partial(nullcontext, pipe), repeatable=False))
 
 
-def _text_table(text: Text) -> Table:
+def _text_table(text: Text) -> RawTable:
     """The content tells the format, since a pipe has no name and names can mislead."""
     if is_arff(text.head.data):
         return ArffTable(text)
@@ -108,7 +108,7 @@ def _text_table(text: Text) -> Table:
     return DelimitedTable(text)
 
 
-def _python_table(data: Any, options: ReadOptions) -> Table | None:
+def _python_table(data: Any, options: ReadOptions) -> RawTable | None:
     if isinstance(data, pa.RecordBatchReader):
         return BatchTable(data)
     if isinstance(data, tuple) and len(data) == 2 and not _is_record(data[0]):

@@ -14,11 +14,11 @@ from kappaplus.streams.columns.numbers import NumberReader
 from kappaplus.streams.columns.roles import Roles
 from kappaplus.streams.columns.target import check_target
 from kappaplus.streams.features import Features, transposed
-from kappaplus.streams.notes import Tally, remarks, summary
+from kappaplus.streams.notes import ReadCounts, remarks, summary
 from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sampling import Sampling
 from kappaplus.streams.stream import Block, Schema, Stream
-from kappaplus.streams.table import Rows, Table
+from kappaplus.streams.table import RawTable, Rows
 from kappaplus.streams.timeline import Timeline
 
 T = TypeVar("T")
@@ -30,7 +30,7 @@ _NOMINAL_HINT = " Correct it, or name the column with --nominal or --drop."
 class TableStream(Stream):
     """Opening infers the schema from the first rows. Each pass then reads the table anew."""
 
-    def __init__(self, table: Table, options: ReadOptions) -> None:
+    def __init__(self, table: RawTable, options: ReadOptions) -> None:
         self.name, self.path, self.repeatable = table.name, table.path, table.repeatable
         self.files = [table.path] if table.path else []
         if table.length is not None:
@@ -41,7 +41,7 @@ class TableStream(Stream):
         self._is_log = bool(options.predictions)
         self._features = Features(table, roles)
         self._entities = Entities()
-        self._tally = Tally()
+        self._tally = ReadCounts()
 
         find_entities = options.identifiers and roles.entity is None
         free = [column for column in range(len(table.columns)) if roles.is_free(column)]
@@ -66,7 +66,7 @@ class TableStream(Stream):
 
     def blocks(self, size: int | None = None) -> Iterator[Block]:
         runs = self._runs()
-        self._tally = tally = Tally()
+        self._tally = tally = ReadCounts()
         identifiers = Identifiers(self._identifiers)
         latest = -np.inf
         for rows in runs:
@@ -135,7 +135,9 @@ class TableStream(Stream):
             {*self._roles.special, *self._features.readers, *self._identifiers}
         )
 
-    def _encode(self, rows: Rows, identifiers: Identifiers, tally: Tally, latest: float) -> Block:
+    def _encode(
+        self, rows: Rows, identifiers: Identifiers, tally: ReadCounts, latest: float
+    ) -> Block:
         roles, weight = self._roles, self._table.weight
         if self._table.grows and not self._is_log:
             self._features.extend(Sample(self._table, rows))
@@ -169,7 +171,7 @@ class TableStream(Stream):
         ]
         return labels, np.stack(codes, axis=1)
 
-    def _inputs(self, rows: Rows, tally: Tally) -> FloatMatrix:
+    def _inputs(self, rows: Rows, tally: ReadCounts) -> FloatMatrix:
         readers = self._features.readers
         columns = np.empty((len(readers), rows.count))
         for values, (column, reader) in zip(columns, readers.items(), strict=True):

@@ -10,11 +10,11 @@ from kappaplus.streams.columns.cells import CellError
 from kappaplus.streams.columns.dates import TimeReader
 from kappaplus.streams.columns.roles import Roles
 from kappaplus.streams.ordering import in_time_order
-from kappaplus.streams.table import Rows, Table
+from kappaplus.streams.table import RawTable, Rows
 
 
 class Timeline:
-    def __init__(self, table: Table, roles: Roles, sample: Rows) -> None:
+    def __init__(self, table: RawTable, roles: Roles, sample: Rows) -> None:
         self._table, self._time, self._label_time = table, roles.time, roles.label_time
         self._reader = TimeReader(table.day_first)
         self.in_order: bool | None = None  # found out on the first pass

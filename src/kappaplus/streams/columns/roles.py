@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 
 from kappaplus.common.errors import InputError, did_you_mean
 from kappaplus.streams.options import ReadOptions
-from kappaplus.streams.table import Kind, Table
+from kappaplus.streams.table import Kind, RawTable
 
 _LABEL = re.compile(r"\W*(class|label|target|y_?true|true_?label|truth|actual)\W*", re.IGNORECASE)
 _OUR_PREDICTIONS = re.compile(r"row,label,[\w.]+\(")  # the third column is named by a spec
@@ -14,7 +14,7 @@ _OUR_PREDICTIONS = re.compile(r"row,label,[\w.]+\(")  # the third column is name
 class Roles:
     """The positions of the columns that the options name."""
 
-    def __init__(self, table: Table, options: ReadOptions) -> None:
+    def __init__(self, table: RawTable, options: ReadOptions) -> None:
         self._table = table
         self._options = options
         self._taken: dict[int, str] = {} if table.weight is None else {table.weight: "weight"}
