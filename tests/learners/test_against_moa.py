@@ -20,9 +20,9 @@ DETERMINISTIC = {
     "HoeffdingTree": (78.242, 80.579),
     "HoeffdingAdaptiveTree": (81.107, 82.602),
     "AdaHoeffdingOptionTree": (82.956, 88.717),
-    "DriftReset(NaiveBayes, DDM)": (85.388, 88.029),
-    "DriftReset(NaiveBayes, EDDM)": (84.969, 86.090),
-    "DriftReset(HoeffdingTree, EDDM)": (85.258, 86.018),
+    "DriftReset(NaiveBayes(fallback=False), DDM)": (85.388, 88.029),
+    "DriftReset(NaiveBayes(fallback=False), EDDM)": (84.969, 86.090),
+    "DriftReset(HoeffdingTree(fallback=False), EDDM)": (85.258, 86.018),
     "SWT(HoeffdingTree)": (86.202, 95.251),
     "SWT(HoeffdingAdaptiveTree)": (87.010, 95.387),
     "DWM": (79.332, 82.894),
@@ -71,10 +71,10 @@ def test_listed_departures_only_gain():
         )
         > 83.872
     )
-    assert accuracy("electricity", "DriftReset(HoeffdingTree, DDM)") == pytest.approx(
-        85.655, abs=0.5
-    )
-    assert accuracy("covertype", "DriftReset(HoeffdingTree, DDM)") > 82.577
+    assert accuracy(
+        "electricity", "DriftReset(HoeffdingTree(fallback=False), DDM)"
+    ) == pytest.approx(85.655, abs=0.5)
+    assert accuracy("covertype", "DriftReset(HoeffdingTree(fallback=False), DDM)") > 82.577
 
 
 @pytest.mark.parametrize("data", ["electricity", "covertype"])
@@ -89,10 +89,10 @@ def test_the_adaptive_tree_loses_to_no_change_and_swt_turns_that_round(data):
 @pytest.mark.parametrize("name", ["electricity", "elec2_raw", "elecNormNew"])
 def test_predictions_agree_row_by_row(shared, tmp_path, name):
     specs = {
-        "naive-bayes": "NaiveBayes",
-        "hoeffding-tree": "HoeffdingTree",
-        "ada-option-tree": "AdaHoeffdingOptionTree",
-        "dwm": "DWM",
+        "naive-bayes": "NaiveBayes(fallback=False)",
+        "hoeffding-tree": "HoeffdingTree(fallback=False)",
+        "ada-option-tree": "AdaHoeffdingOptionTree(fallback=False)",
+        "dwm": "DWM(NaiveBayes(fallback=False))",
     }
     data = name if name == "electricity" else shared / "data" / f"{name}.arff.gz"
     kp.evaluate(data, list(specs.values()), predictions=tmp_path / "ours.csv")

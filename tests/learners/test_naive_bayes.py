@@ -95,3 +95,22 @@ def test_a_class_first_seen_out_of_order_leaves_no_stale_score():
     for model, label, weight in [(0, 1, 100.0), (1, 0, 1.0), (1, 2, 5.0)]:
         best = predict_around_learning(bayes, row, model, label, weight)
     assert best == 2
+
+
+@pytest.mark.parametrize("learner", ["NaiveBayes", "HoeffdingTree", "HoeffdingAdaptiveTree"])
+@pytest.mark.parametrize("first", [0, 1])
+def test_restarting_at_every_row_is_no_change_in_either_order_of_classes(learner, first):
+    random = np.random.default_rng(2)
+    y = (first + np.cumsum(random.random(500) < 0.1)) % 2
+    specs = [f"DriftReset({learner}, RandomAlarm(1))", "NoChange"]
+    restarted, plain = kp.evaluate((random.random((500, 3)), y), specs).to_dict()["results"]
+    assert restarted["accuracy"] == plain["accuracy"] > 0.85
+
+
+def test_with_every_class_ruled_out_the_counts_answer_unless_moas_behaviour_is_asked_for():
+    ours, moas = kp.NaiveBayes(), kp.NaiveBayes(fallback=False)
+    for label in "abbb":
+        ours.learn_one({"constant": 1.0}, label)
+        moas.learn_one({"constant": 1.0}, label)
+    assert ours.predict_proba_one({"constant": 2.0}) == {"a": 0.25, "b": 0.75}
+    assert [model.predict_one({"constant": 2.0}) for model in (ours, moas)] == ["b", "a"]

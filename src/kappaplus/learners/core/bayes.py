@@ -66,8 +66,10 @@ class Bayes(State, dynamic=("predict", "vote", "learn", "clear_model")):
     best: int
     votes: Floats = sized("classes")
 
-    def __init__(self, max_deviations: float | None = None) -> None:
-        super().__init__(pool=Pool(), max_squares=min(max_deviations or 1e150, 1e150) ** 2)
+    def __init__(self, max_deviations: float | None = None, *, fallback: bool = False) -> None:
+        limit = min(max_deviations or 1e150, 1e150) ** 2
+        unlimited = fallback and max_deviations is None
+        super().__init__(pool=Pool(), max_squares=math.inf if unlimited else limit)
 
     def resize(self, sizes: Layout) -> None:
         super().resize(sizes)
@@ -101,7 +103,12 @@ class Bayes(State, dynamic=("predict", "vote", "learn", "clear_model")):
         if self.learned_classes[model] == 0:
             return argmax(self.class_weights[model])
         self.score(model, row)
-        return self.best
+        return argmax(self.class_weights[model]) if self.falls_back() else self.best
+
+    @inline
+    def falls_back(self) -> bool:
+        """Whether the last scores rule every class out, and the class weights answer instead."""
+        return self.scores[self.best] <= _IMPOSSIBLE and self.max_squares == math.inf
 
     def vote(self, model: int, row: Attributes) -> Floats:
         """Proportional to prior times likelihood. A class that the model has not learned gets 0."""
@@ -109,6 +116,8 @@ class Bayes(State, dynamic=("predict", "vote", "learn", "clear_model")):
         if classes == 0:
             return self.class_weights[model]
         self.score(model, row)
+        if self.falls_back():
+            return self.class_weights[model]
         top = max(self.scores[self.best], _IMPOSSIBLE)
         for start in range(0, len(self.votes), LANES):
             learned = counting_from(start) < classes

@@ -28,6 +28,7 @@ class TreeLearner(Learner):
     n_thresholds: int = parameter(10, at_least=1, at_most=1_000)
     binary_splits: bool = parameter(False)
     max_deviations: float | None = parameter(None, above=0)
+    fallback: bool = parameter(True)
     max_megabytes: float = parameter(32.0, above=0)
 
     def tree(self, leaf_prediction: LeafPrediction, subspace: Subspace | None = None) -> Tree:
@@ -38,7 +39,7 @@ class TreeLearner(Learner):
             leaf_prediction=LEAF_RULES[leaf_prediction],
             max_bytes=self.max_megabytes * 2**20,
             nodes=Nodes(),
-            bayes=Bayes(self.max_deviations),
+            bayes=Bayes(self.max_deviations, fallback=self.fallback),
             splitter=Splitter(thresholds=self.n_thresholds, binary_only=self.binary_splits),
             subspace=subspace or Subspace(random=Random(Seed())),
         )
