@@ -4,13 +4,23 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from kappaplus.commands.curve_file import CURVES
 from kappaplus.common.errors import InputError
+from kappaplus.common.files import FileKind, check_writable
+from kappaplus.evaluation.predictions import PREDICTIONS
 
 PathName = str | os.PathLike[str]
 
+_KINDS = {
+    "predictions": PREDICTIONS,
+    "curve": CURVES,
+    # An existing checkpoint is opened to resume from, which refuses any other file.
+    "checkpoint": FileKind("checkpoint", lambda head: True),
+}
+
 
 def output_paths(data: object, **outputs: PathName | None) -> dict[str, Path]:
-    """The files to write, by option. Refuses any that is the input, another, or not writable."""
+    """The files to write, by option. Refuses any that is the input, another, or the user's."""
     paths = {name: Path(path).expanduser() for name, path in outputs.items() if path is not None}
     taken: dict[Path, str] = {}
     for name, path in paths.items():
@@ -18,14 +28,9 @@ def output_paths(data: object, **outputs: PathName | None) -> dict[str, Path]:
             raise InputError(f"--{name} {path} would overwrite the input. Choose another name.")
         if (other := taken.setdefault(path.resolve(), name)) != name:
             raise InputError(f"--{other} and --{name} both name {path}.")
-        nearest = next(place for place in (path, *path.absolute().parents) if os.path.exists(place))
-        if not (nearest.is_file() if nearest is path else nearest.is_dir()):
-            kind = "file" if nearest is path else "folder"
-            raise InputError(f"Cannot write --{name} {path}: {nearest} is not a {kind}.")
-        if not os.access(nearest, os.W_OK) or (
-            nearest is path and not os.access(path.parent, os.W_OK)
-        ):
-            raise InputError(f"Cannot write --{name} {path}: permission denied.")
+        if name != "curve" and os.path.exists(path) and not path.is_file():
+            raise InputError(f"Cannot write --{name} {path}: it is not a file.")
+        check_writable(path, _KINDS[name])
     return paths
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kappaplus.common.errors import InputError, did_you_mean
+from kappaplus.common.files import write_file
 from kappaplus.report.chart import Chart
-from kappaplus.report.files import write_file
+from kappaplus.report.files import SAVED_AS
 from kappaplus.report.page import Page, Part
 from kappaplus.report.table import Table
 
@@ -102,11 +103,11 @@ class Result(ABC):
         path = Path(path).expanduser()
         suffix = path.suffix.lower()
         if suffix in _TEXT_SUFFIXES:
-            write_file(path, self.render(_TEXT_SUFFIXES[suffix]))
+            write_file(path, self.render(_TEXT_SUFFIXES[suffix]), SAVED_AS[suffix])
         elif suffix in _FIGURE_SUFFIXES:
             from kappaplus.report.render.drawing import to_bytes
 
-            write_file(path, to_bytes(self._chart(figure), suffix[1:]))
+            write_file(path, to_bytes(self._chart(figure), suffix[1:]), SAVED_AS[suffix])
         else:
             known = ", ".join([*_TEXT_SUFFIXES, *_FIGURE_SUFFIXES])
             raise InputError(f"Cannot save as {path}: the name must end in one of {known}.")

@@ -1,32 +1,38 @@
 """The ``--predictions`` file: each row's label and predictions, as `score` reads them."""
 
 import os
-import re
 import shutil
 import zlib
-from collections import Counter
 from collections.abc import Hashable, Iterable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 
 from kappaplus.common.arrays import Floats, IntMatrix, Ints
+from kappaplus.common.csv_text import csv_cell, is_predictions, numbered
 from kappaplus.common.errors import InputError
+from kappaplus.common.files import FileKind, PathName, publish, writing
 from kappaplus.evaluation.run import Run
 from kappaplus.streams.stream import Block
 
-_NEEDS_QUOTES = re.compile(r'[",;\t\r\n|]|^\s|\s$')
+PREDICTIONS = FileKind("file of predictions", is_predictions)
 
 
 class PredictionsFile:
     """Rows go to a draft beside the file, which takes its place when the run ends.
 
-    If the run fails, the draft is deleted, unless a checkpoint may need it to resume.
+    If the run fails, the draft is deleted, unless a checkpoint may need it to resume. So the
+    draft has a fixed name, and a lock keeps a second run from writing to it.
     """
 
-    def __init__(self, path: str | os.PathLike[str], run: Run, keep_draft: bool) -> None:
+    def __init__(self, path: PathName, run: Run, keep_draft: bool) -> None:
         self.path = Path(path).resolve()
+        if self.path in map(Path.resolve, run.stream.files):
+            raise InputError(
+                f"--predictions {path} would overwrite the input. Choose another name."
+            )
         self._draft = self.path.with_name(f".{self.path.name}.partial")
         self._run, self._keep_draft = run, keep_draft
         self._size = self._checksum = 0
@@ -34,17 +40,33 @@ class PredictionsFile:
         self._entities = _Spelling(run.stream.schema.entities)
 
     def __enter__(self) -> Self:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        self._file = self._draft.open("ab")
-        self._file.truncate(self._size)
+        with writing(self.path), ExitStack() as stack:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._lock(stack)
+            if self._size and not self._starts_as_marked(self._draft):
+                self._recover_draft()
+            if not self._keep_draft:
+                stack.callback(self._draft.unlink, missing_ok=True)
+            self._file = stack.enter_context(self._draft.open("ab"))
+            self._file.truncate(self._size)
+            self._cleanup = stack.pop_all()
         return self
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        self._file.close()
-        if failure is None:
-            self._draft.replace(self.path)
-        elif not self._keep_draft:
-            self._draft.unlink(missing_ok=True)
+        with writing(self.path), self._cleanup:
+            self._file.close()
+            if failure is None:
+                publish(self._draft, self.path, PREDICTIONS)
+
+    def _lock(self, stack: ExitStack) -> None:
+        from filelock import FileLock, Timeout
+
+        path = self._draft.with_suffix(".lock")
+        try:
+            stack.enter_context(FileLock(path, timeout=0))
+        except Timeout:
+            raise InputError(f"Another run is writing {self.path}. Choose another name.") from None
+        stack.callback(_remove_lock, path)
 
     def write(self, block: Block, predictions: IntMatrix) -> None:
         """Append the block that the run has just taken."""
@@ -62,12 +84,10 @@ class PredictionsFile:
             if times is not None:
                 columns.append((roles.get(role, role), _times(times)))
         names, cells = zip(*columns, strict=True)
-        header = "" if self._size else ",".join(map(_quoted, distinct(names))) + "\n"
+        header = "" if self._size else ",".join(map(csv_cell, numbered(names))) + "\n"
         data = (header + "\n".join(map(",".join, zip(*cells, strict=True))) + "\n").encode()
-        try:
+        with writing(self.path):
             self._file.write(data)
-        except OSError as error:
-            raise InputError(f"Cannot write {self.path}: {error.strerror}.") from error
         self._size += len(data)
         self._checksum = zlib.crc32(data, self._checksum)
 
@@ -80,13 +100,14 @@ class PredictionsFile:
     def rewind(self, mark: list[int]) -> None:
         """Before opening: carry on from the draft of a killed run, or the file of a stopped one."""
         self._size, self._checksum = mark
-        if not self._starts_as_marked(self._draft):
-            if not self._starts_as_marked(self.path):
-                raise InputError(
-                    f"Cannot resume: {self.path} no longer holds the predictions made so far. "
-                    "Put it back, or delete the checkpoint to start again."
-                )
-            shutil.copyfile(self.path, self._draft)
+
+    def _recover_draft(self) -> None:
+        if not self._starts_as_marked(self.path):
+            raise InputError(
+                f"Cannot resume: {self.path} no longer holds the predictions made so far. "
+                "Put it back, or delete the checkpoint to start again."
+            )
+        shutil.copyfile(self.path, self._draft)
 
     def _starts_as_marked(self, path: Path) -> bool:
         if not path.is_file():
@@ -107,24 +128,14 @@ class _Spelling:
 
     def __call__(self, codes: Ints) -> list[str]:
         if new := self._names[len(self._cells) - 1 :]:
-            spelt = ("" if name is None else _quoted(str(name)) for name in new)
-            cells = np.array([*spelt, ""], object)
+            cells = np.array([*map(csv_cell, new), ""], object)
             self._cells = np.concatenate([self._cells[:-1], cells])
         return self._cells.take(codes).tolist()
 
 
-def distinct(names: Iterable[str]) -> list[str]:
-    """Column names, numbered where one is repeated."""
-    seen: Counter[str] = Counter()
-    numbered = []
-    for name in names:
-        seen[name] += 1
-        numbered.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
-    return numbered
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+def _remove_lock(path: Path) -> None:
+    with suppress(OSError):  # Windows keeps an open file, and there the library removes it
+        path.unlink()
 
 
 def _times(times: Floats) -> list[str]:

@@ -1,31 +1,71 @@
-"""Write reports without ever leaving half a file or replacing one of the user's."""
+"""The kinds of file that a result is saved as, and how an earlier one of each is recognised."""
 
-import os
+import io
+import re
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
-from kappaplus.common.errors import InputError
-from kappaplus.common.files import atomic
+from kappaplus.common.files import FileKind, PathName, check_writable
 
-_OUR_PAGE = b'<meta name="generator" content="kappaplus'
+# The heading of every main table has one of these.
+_OUR_HEADING = re.compile(
+    r"kappa_plus|κ\+|\$\\kappa\$\+|No-Change|alarms_from|Restarted by|"
+    r"(?i:name\W+kind\W+description\W*$)"
+)
+_TABLE = re.compile(
+    r"(?P<markdown>\| .* \|)\n(?:\| .* \|\n)+"
+    r"|\\begin\{tabular\}\{[lr]+\}\n\\toprule\n(?P<latex>.*)\n\\midrule\n(?:.* \\\\\n)*"
+    r"\\bottomrule\n\\end\{tabular\}\n"
+)
+_AXIS_COLOUR = (0xAA, 0xB1, 0xBC)
 
 
-def write_file(path: Path, content: str | bytes) -> None:
-    """Replace the file in one step, making its folder if need be."""
-    try:
-        with atomic(path) as partial:
-            partial.write_bytes(content.encode() if isinstance(content, str) else content)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+def _is_json(head: bytes) -> bool:
+    versioned = re.match(rb'\{"format_version": \d+, "', head)
+    return bool(versioned and re.search(rb'"(kappa_plus|p_value|generators)": ', head))
 
 
-def report_path(folder: str | os.PathLike[str]) -> Path:
+def _is_csv(head: bytes) -> bool:
+    keys = head.partition(b"\n")[0].decode(errors="replace")
+    starts = ("learner,", "dataset,", "alarms_from,", "table,name,", "name,kind,")
+    return keys.startswith(starts) and bool(_OUR_HEADING.search(keys))
+
+
+def _is_marked_up(head: bytes) -> bool:
+    """A table of ours and nothing else: with a caption or a paragraph added, it is the user's."""
+    table = _TABLE.fullmatch(head.decode(errors="replace"))
+    return bool(table and _OUR_HEADING.search(table["markdown"] or table["latex"]))
+
+
+def _is_figure(head: bytes) -> bool:
+    """Matplotlib drew it, with axes in the colour that kappaplus gives them."""
+    if b"Matplotlib" not in head:
+        return False
+    with suppress(OSError, zlib.error):
+        if head.startswith(b"\x89PNG"):
+            from PIL import Image
+
+            colours = Image.open(io.BytesIO(head)).convert("RGB").getcolors(1 << 16) or []
+            return any(colour == _AXIS_COLOUR and pixels > 200 for pixels, colour in colours)
+        if head.startswith(b"%PDF"):
+            page = zlib.decompressobj().decompress(head.partition(b"stream\n")[2], 1 << 24)
+            return " ".join(f"{part / 255:.10g}" for part in _AXIS_COLOUR).encode() in b" ".join(
+                page.split()
+            )
+    return f"stroke: #{bytes(_AXIS_COLOUR).hex()}".encode() in head
+
+
+REPORT = FileKind("report", lambda head: b'<meta name="generator" content="kappaplus' in head[:500])
+SAVED_AS = {
+    ".html": REPORT,
+    ".json": FileKind("result", _is_json),
+    ".csv": FileKind("table of results", _is_csv),
+    **dict.fromkeys([".md", ".tex"], FileKind("table of results", _is_marked_up)),
+    **dict.fromkeys([".pdf", ".svg", ".png"], FileKind("figure", _is_figure)),
+}
+
+
+def report_path(folder: PathName) -> Path:
     """Where the page goes in ``folder``. Ask before a long run, to be refused early."""
-    path = Path(folder).expanduser() / "report.html"
-    nearest = next(parent for parent in path.absolute().parents if parent.exists())
-    if not nearest.is_dir():
-        raise InputError(f"Cannot write {path}: {nearest} is a file, not a folder.")
-    if not os.access(nearest, os.W_OK):
-        raise InputError(f"Cannot write {path}: {nearest} is read-only. Choose another with --out.")
-    if path.exists() and not (path.is_file() and _OUR_PAGE in path.read_bytes()[:500]):
-        raise InputError(f"{path} is not a kappaplus report. Move it, or choose another --out.")
-    return path
+    return check_writable(Path(folder, "report.html"), REPORT)
