@@ -1,6 +1,5 @@
 """An object of another library, as the pattern for fresh copies. No library is imported for it."""
 
-import copy
 import hashlib
 import inspect
 import pickle
@@ -14,20 +13,11 @@ import numpy as np
 from kappaplus.common.errors import InputError
 from kappaplus.compiled.random import Seed
 from kappaplus.recipes import user_files
+from kappaplus.recipes.copies import descends_from, library_of, river_parameters, untrained
 
 _LONGEST_NAME = 60
 _PLAIN = bool, int, float, str, type(None)
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
-
-
-def descends_from(library: str, given: Any) -> bool:
-    """Whether an object, or a class, has a base class of that library."""
-    ancestors = (given if isinstance(given, type) else type(given)).__mro__
-    return any(library_of(ancestor) == library for ancestor in ancestors)
-
-
-def library_of(cls: type) -> str:
-    return cls.__module__.partition(".")[0]
 
 
 class Prototype:
@@ -51,7 +41,8 @@ class Prototype:
     def fresh(self, seed: Seed) -> Any:
         """A copy. ``seed`` applies as it does to our own learners."""
         try:
-            return _copy(self.factory() if self.factory else self.example, seed, self.factory)
+            model = self.factory() if self.factory else self.example
+            return untrained(model, seed, is_new=model is not self.example)
         except Exception as error:
             raise InputError(
                 f"Cannot copy {self.name} ({type(error).__name__}: {error}). "
@@ -78,53 +69,6 @@ class Prototype:
             raise InputError(f"Cannot restore {self.name}: {error}.") from error
 
 
-def seed_for(own: Any, seed: Seed) -> Any:
-    """Our rule for seeds, as a number that any library takes."""
-    if own is not None and not (isinstance(own, int) and seed.place):
-        return own
-    return Seed(seed.value if own is None else own, seed.place).number() % 2**31
-
-
-def _copy(model: Any, seed: Seed, is_new: object) -> Any:
-    if descends_from("river", model) and (parameters := _river_parameters(model)) is not None:
-        return model.clone(_river_seeds(parameters, seed))
-    if descends_from("sklearn", model) and hasattr(model, "get_params"):
-        from sklearn import clone
-
-        seeds = {
-            name: seed_for(own, seed)
-            for name, own in model.get_params().items()
-            if name.rpartition("__")[2] == "random_state"
-        }
-        return clone(model).set_params(**seeds)
-    if is_new:
-        return model
-    if descends_from("capymoa", model):
-        return type(model).from_params(None, model.get_params())
-    return model.clone() if hasattr(model, "clone") else copy.deepcopy(model)
-
-
-def _river_parameters(model: Any) -> dict[str, Any] | None:
-    try:
-        return dict(model._get_params())
-    except AttributeError:  # a user's subclass that does not keep its arguments
-        return None
-
-
-def _river_seeds(parameters: Mapping[str, Any], seed: Seed) -> dict[str, Any]:
-    """The changes that set every seed. River nests parameters as dicts, or as (class, dict)."""
-    changes = {}
-    for name, value in parameters.items():
-        match value:
-            case _ if name == "seed":
-                changes[name] = seed_for(value, seed)
-            case (type() as cls, dict() as nested) if inner := _river_seeds(nested, seed):
-                changes[name] = cls, inner
-            case dict() if inner := _river_seeds(value, seed):
-                changes[name] = inner
-    return changes
-
-
 def _describe(model: Any) -> str:
     """Its class, and the parameters that are not at their defaults."""
     cls = model if isinstance(model, type) else type(model)
@@ -146,7 +90,7 @@ def _describe_river(model: Any) -> str:
         return repr(model)
     if hasattr(model, "steps"):
         return " | ".join(map(_describe_river, model.steps.values()))
-    parameters = _river_parameters(model) or {}
+    parameters = river_parameters(model) or {}
     try:
         defaults = type(model)()._get_params()  # the signature says None for most parts
     except Exception:

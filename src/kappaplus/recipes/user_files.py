@@ -1,5 +1,6 @@
 """Objects that a spec names as ``path/to/file.py:name``. Getting one runs the file."""
 
+import ast
 import hashlib
 import os
 import re
@@ -85,6 +86,33 @@ def references(spec: str) -> list[str]:
 def fingerprint(reference: str) -> str:
     """Changes when the file does."""
     return hashlib.sha256(_source(reference)).hexdigest()
+
+
+def code_fingerprint(path: str | os.PathLike[str]) -> str:
+    """Changes when a file of code does, or a module beside it that it imports, at any depth."""
+    digest, files = hashlib.sha256(), [Path(path).expanduser().resolve()]
+    folder = files[0].parent
+    for file in files:  # which grows
+        digest.update(source := _source(f"{file}:"))
+        found = (local for local in _imported(source, file.parent, folder) if local.is_file())
+        files += [local for local in dict.fromkeys(found) if local not in files]
+    return digest.hexdigest()
+
+
+def _imported(source: bytes, package: Path, folder: Path) -> Iterator[Path]:
+    """Where each module that the code imports would be, if it were under ``folder``."""
+    try:
+        nodes = ast.walk(ast.parse(source))
+    except (SyntaxError, ValueError):  # running the file says what is wrong
+        return
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            level, module = getattr(node, "level", 0), getattr(node, "module", None) or ""
+            for alias in node.names:
+                place = package.joinpath(*[".."] * (level - 1)).resolve() if level else folder
+                for part in filter(None, f"{module}.{alias.name}".split(".")):
+                    place /= part
+                    yield from (place.with_suffix(".py"), place / "__init__.py")
 
 
 def _split(reference: str) -> tuple[Path, str]:

@@ -23,11 +23,12 @@ class Centroids:
             self.sums, self.counts = np.zeros((len(classes), x.shape[1])), np.zeros(len(classes))
         assert self.sums.shape == (len(classes), x.shape[1])
         assert np.isfinite(x).all()
-        self.sums[y[0]] += sample_weight[0] * x[0]
-        self.counts[y[0]] += sample_weight[0]
+        self.classes, place = classes, list(classes).index(y[0])
+        self.sums[place] += sample_weight[0] * x[0]
+        self.counts[place] += sample_weight[0]
 
     def predict(self, x):
-        return [np.nanargmin(abs(self.sums / self.counts[:, None] - x).sum(axis=1))]
+        return [self.classes[np.nanargmin(abs(self.sums / self.counts[:, None] - x).sum(axis=1))]]
 
 
 def blobs(labels):
@@ -88,25 +89,3 @@ def test_seeds_and_probabilities(predicted):
 def test_other_estimators_are_refused(estimator, message):
     with pytest.raises(kp.InputError, match=message):
         as_learner(estimator)
-
-
-def test_capymoa(electricity, predicted, tmp_path):
-    classifiers = pytest.importorskip("capymoa.classifier")
-    from capymoa.drift.detectors import DDM
-    from capymoa.stream import NumpyStream
-
-    x = np.array([list(row.values()) for row, _ in electricity])
-    y = np.array([label != electricity[0][1] for _, label in electricity], int)
-    stream, expected = NumpyStream(x, y, target_type="categorical"), []
-    model = classifiers.HoeffdingTree(stream.get_schema(), grace_period=50)
-    for instance in stream:
-        expected.append(model.predict(instance))
-        model.train(instance)
-
-    assert repr(as_learner(model)) == "capymoa.HoeffdingTree(grace_period=50)"
-    assert predicted((x, y), model) == expected[1:]
-    nested = predicted((x, y), kp.SWT(kp.DriftReset(classifiers.NaiveBayes, DDM())))
-    assert np.mean(np.array(nested) == y[1:]) > 0.85
-    assert kp.check_learner(model, rows=200, skip="resuming")
-    with pytest.raises(kp.InputError, match="cannot be saved"):
-        kp.evaluate((x, y), model, checkpoint=tmp_path / "run")

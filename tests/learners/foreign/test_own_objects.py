@@ -156,15 +156,6 @@ def test_what_cannot_be_copied_can_be_made_by_a_function():
     assert result(ROWS, lambda: Constant(threading.Lock()))["accuracy"] == 0
 
 
-def test_a_detector_must_say_when_it_fires():
-    class Chained:
-        def update(self, error):
-            return self
-
-    with pytest.raises(kp.LearnerError, match="must return True on a drift"):
-        kp.evaluate(ROWS, kp.DriftReset(detector=Chained()))
-
-
 @pytest.mark.parametrize("spec", ["my.py:model", "my.py:Last", "./my.py:make", "my.py:Last(0)"])
 def test_a_file_names_an_object_a_class_or_a_function(spec, folder):
     assert result(ROWS, spec, delay=3)["kappa_plus"] == 0

@@ -1,6 +1,6 @@
 """CapyMOA's classifiers."""
 
-from functools import lru_cache
+from collections.abc import Hashable
 from typing import Any
 
 from capymoa.core import Instance, LabeledInstance
@@ -10,7 +10,7 @@ from kappaplus.common.arrays import Floats
 from kappaplus.learners.batch import ABSTAIN
 from kappaplus.learners.foreign.adapter import MOST_VALUES, learn_weighted
 from kappaplus.learners.foreign.fixed import FixedAdapter
-from kappaplus.recipes.prototypes import seed_for
+from kappaplus.recipes.copies import seed_for, untrained_parts
 
 
 class CapyMOAAdapter(FixedAdapter):
@@ -20,20 +20,20 @@ class CapyMOAAdapter(FixedAdapter):
 
     def new_model(self) -> Any:
         example = self.prototype.example
-        schema = _schema(self.learned.classes, *self.learned.values.tolist())
+        schema = _schema(len(self.learned.codes), *self.learned.values.tolist())
         if not hasattr(example, "schema"):  # a class
             return example.from_params(schema, {}, seed_for(None, self.seed))
-        parameters = {
-            name: value.copy()
-            if hasattr(value, "trainOnInstance") and not callable(value)
-            else value
-            for name, value in example.get_params().items()
-        }
+        parameters = untrained_parts(example.get_params(), self.seed)
         return example.from_params(schema, parameters, seed_for(example.random_seed, self.seed))
 
-    def fit(self, x: Floats, label: int, weight: float) -> None:
+    def arranged(self, labels: list[Hashable]) -> tuple[list[int], list[Any]]:
+        if self.schema.classes_declared:  # MOA keeps the order of an ARFF file
+            return list(range(len(labels))), list(labels)
+        return super().arranged(labels)
+
+    def fit(self, x: Floats, place: int, weight: float) -> None:
         model = self.learned.model
-        instance = LabeledInstance.from_array(model.schema, x, label)
+        instance = LabeledInstance.from_array(model.schema, x, place)
         if weight != 1 and hasattr(model, "moa_learner"):
             instance.java_instance.getData().setWeight(weight)
             weight = 1
@@ -49,8 +49,8 @@ class CapyMOAAdapter(FixedAdapter):
         return model.predict_proba(Instance.from_array(model.schema, x))
 
 
-@lru_cache(maxsize=8)
 def _schema(classes: int, *values: int) -> Any:
+    """A new one for each model, since some, such as CSMOTE, keep their rows in it."""
     counts = {f"x{column}": count for column, count in enumerate(values)} | {"label": classes}
     categories = {name: [*map(str, range(count))] for name, count in counts.items() if count}
     return Schema.from_custom(list(counts), "label", categories)

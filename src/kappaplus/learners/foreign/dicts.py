@@ -1,26 +1,45 @@
 """Models with ``predict_one`` and ``learn_one``: River's, and the user's own."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.learners.batch import ABSTAIN, ARRIVAL
 from kappaplus.learners.foreign.adapter import Adapter, learn_weighted
+from kappaplus.learners.foreign.labels import TRUTHS, rekeyed, spelling
 from kappaplus.learners.foreign.text import Record, TextTrial
-from kappaplus.recipes.prototypes import library_of
+from kappaplus.recipes.copies import library_of
 from kappaplus.streams.stream import Schema
 
 _UNSEEN = "(unseen)"  # for a nominal value that has a code but no name yet
-_TRUTHS = {"1": True, "1.0": True, "true": True, "0": False, "0.0": False, "false": False}
 
 
 class DictAdapter(Adapter):
     """The model sees the user's own keys, values and labels."""
 
     def reset(self) -> None:
-        self.learned = TextTrial(self.prototype.fresh(self.seed))
+        self.learned = TextTrial(self._fresh())
         self.follow(self.schema)
+
+    def _fresh(self) -> Any:
+        model = self.prototype.fresh(self.seed)
+        self._respell_shares(model)
+        return model
+
+    def _respell_shares(self, model: Any) -> None:
+        """River's samplers take a share for each label, and must get ours as the model will."""
+        sampler, classes = last_step(model), self.schema.classes
+        if not (self._is_rivers and classes and hasattr(sampler, "desired_dist")):
+            return
+        given = last_step(self.prototype.example).desired_dist
+        shares = rekeyed(given, classes)
+        if not self._is_binary:
+            sampler.desired_dist = shares if len(shares) == len(given) else given | shares
+        elif len(given) == 2 and classes[0] in shares:
+            first, others = _first_truth(classes), list(given.values())
+            others.remove(shares[classes[0]])
+            sampler.desired_dist = {first: shares[classes[0]], not first: others[0]}
 
     def follow(self, schema: Schema) -> None:
         super().follow(schema)
@@ -31,7 +50,7 @@ class DictAdapter(Adapter):
         # To River a number is a quantity, which the labels that SWT adds are not.
         self._lags = [f.name for f in self._coded if f.values is schema.classes and self._is_rivers]
         if isinstance(self.learned, TextTrial):
-            self.learned.fresh = partial(self.prototype.fresh, self.seed)
+            self.learned.fresh = self._fresh
 
     def inputs(self, x: FloatMatrix) -> list[Record]:
         return self.schema.records(x)
@@ -94,7 +113,7 @@ class DictAdapter(Adapter):
         if answer is None:
             return ABSTAIN
         self._name_classes(ABSTAIN)
-        code = self._codes.get(answer, self._codes.get(_spelling(answer)))
+        code = self._codes.get(answer, self._codes.get(spelling(answer)))
         return ABSTAIN if code is None else self._codes.setdefault(answer, code)
 
     def _name_classes(self, learning: int) -> None:
@@ -105,14 +124,17 @@ class DictAdapter(Adapter):
                     f"it takes two classes, and {classes[learning]!r} is a third. "
                     "Wrap it in river.multiclass.OneVsRestClassifier."
                 )
-            first = _TRUTHS.get(str(classes[0]).casefold(), False) if classes else False
+            first = bool(classes) and _first_truth(classes)
             labels: list[Hashable] = [first, not first][: len(classes)]  # type: ignore[assignment]
         else:
             labels = classes
         for code in range(len(self._labels), len(labels)):
             self._labels.append(labels[code])
             self._codes[labels[code]] = code
-            self._codes.setdefault(_spelling(labels[code]), code)
+            self._codes.setdefault(spelling(labels[code]), code)
+            self._respell_shares(
+                self.learned.model if type(self.learned) is TextTrial else self.learned
+            )
 
     @cached_property
     def _is_rivers(self) -> bool:
@@ -121,7 +143,12 @@ class DictAdapter(Adapter):
     @cached_property
     def _is_binary(self) -> bool:
         """Such a model of River's needs False and True, whatever the labels are."""
-        return self._is_rivers and not last_step(self.prototype.example)._multiclass
+        return self._is_rivers and not _takes_many_classes(self.prototype.example)
+
+
+def _first_truth(classes: list[Hashable]) -> bool:
+    """What a binary model is shown for the first class."""
+    return TRUTHS.get(str(classes[0]).casefold(), False)
 
 
 def last_step(model: Any) -> Any:
@@ -131,7 +158,11 @@ def last_step(model: Any) -> Any:
     return model
 
 
-def _spelling(label: Hashable) -> tuple[None, object]:
-    """A key that no label is, and that is the same for 1, 1.0, True, "1" and "true"."""
-    text = str(label).casefold()
-    return None, _TRUTHS.get(text, text.removesuffix(".0"))
+def _takes_many_classes(model: Any) -> bool:
+    """River's model selectors say that they do not, whatever their members take."""
+    model = last_step(model)
+    if getattr(model, "_multiclass", True):
+        return True
+    if hasattr(model, "_wrapped_model"):
+        return _takes_many_classes(model._wrapped_model)
+    return hasattr(model, "best_model") and all(map(_takes_many_classes, model))

@@ -15,8 +15,9 @@ from kappaplus.learners.foreign.adapter import Adapter
 from kappaplus.learners.foreign.dicts import DictAdapter, last_step
 from kappaplus.learners.foreign.model import ForeignModel
 from kappaplus.learners.foreign.sklearn import SklearnAdapter
+from kappaplus.recipes.copies import descends_from
 from kappaplus.recipes.parameters import parameter
-from kappaplus.recipes.prototypes import Prototype, descends_from
+from kappaplus.recipes.prototypes import Prototype
 
 _STRETCH = 2048  # events
 
