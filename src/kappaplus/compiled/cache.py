@@ -27,6 +27,14 @@ from kappaplus.common.files import atomic
 
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from (kappaplus[\w.]*) import", re.MULTILINE)
+# No machine code comes from these, so an edit to one of them spoils no entry.
+_PYTHON_ONLY = tuple(
+    f"kappaplus.{name}."
+    for name in (
+        "recipes", "storage", "common.errors", "common.files", "common.notices", "learners.base",
+        "compiled.cache", "compiled.explaining", "compiled.storing",
+    )
+)  # fmt: skip
 _MODULE = re.compile(r"\b(kappaplus[\w.]*)\.\w+")
 
 
@@ -46,7 +54,8 @@ def _source(module: str) -> bytes:
 
 @cache
 def _imports(module: str) -> list[str]:
-    return [match.decode() for match in _IMPORT.findall(_source(module))]
+    names = (match.decode() for match in _IMPORT.findall(_source(module)))
+    return [name for name in names if not f"{name}.".startswith(_PYTHON_ONLY)]
 
 
 def note_source(module: str) -> None:

@@ -3,10 +3,13 @@
 import ctypes
 import math
 import typing
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
+
+from kappaplus.common.errors import InputError, did_you_mean
 
 _CACHE_LINE = 64  # bytes
 
@@ -15,6 +18,7 @@ _CACHE_LINE = 64  # bytes
 class Shape:
     dimensions: tuple[str | int, ...]
     fill: float
+    saved: bool = True
 
 
 def sized(*dimensions: str | int, fill: float = 0) -> Any:
@@ -24,6 +28,16 @@ def sized(*dimensions: str | int, fill: float = 0) -> Any:
     ``resize``. Extending moves the array, so a kernel must not keep a view across a resize.
     """
     return Shape(dimensions, fill)
+
+
+def scratch(*dimensions: str | int, fill: float = 0) -> Any:
+    """Declare a field that is working space, and so is never saved.
+
+    With dimensions it is an array, as from `sized`, whose contents may be anything after a load.
+    Without, it is a number that starts at ``fill`` and returns to its first value on a load, or
+    an array or a part that the constructor gives.
+    """
+    return Shape(dimensions, fill, saved=False)
 
 
 def address_of(array: np.ndarray) -> int:
@@ -105,6 +119,34 @@ def _check_class(part: Any, declared: Any) -> None:
         declared.interface is declared and isinstance(part, declared)
     ):
         raise TypeError(f"expected a {declared.__name__}, got a {type(part).__name__}")
+
+
+def check_shape(field: Field, shape: Shape, owner: str) -> None:
+    """Refuse a `sized` or `scratch` that does not fit the field's annotation."""
+    place, given = f"{owner}.{field.name}", len(shape.dimensions)
+    if not (given or shape.saved):
+        return
+    if not isinstance(field, ArrayField):
+        raise InputError(f"{place} has a size, so annotate it as an array, such as Floats or Ints.")
+    if given != field.ndim:
+        raise InputError(
+            f"{place} is annotated as an array of {field.ndim} dimension(s), but is given {given} "
+            "size(s). Floats and Ints take one, FloatMatrix and IntMatrix two, FloatCube three."
+        )
+    for size in shape.dimensions:
+        if not (isinstance(size, str) or (isinstance(size, int | np.integer) and size >= 0)):
+            raise InputError(
+                f"{place} is given the size {size!r}. A size is a whole number, or a name in "
+                'quotes, as in sized("classes", 4).'
+            )
+
+
+def unknown_dimension(owner: str, dimension: str, known: Iterable[str]) -> InputError:
+    names = [name for name in ("classes", "features", "entities", "tickets") if name in known]
+    return InputError(
+        f"{owner} has an array sized by {dimension!r}, which is not "
+        f"{', '.join([*map(repr, names), 'a field'])} or a number.{did_you_mean(dimension, names)}"
+    )
 
 
 def field_class(annotation: Any) -> type[Field]:

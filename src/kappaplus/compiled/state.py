@@ -12,7 +12,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
-from kappaplus.common.errors import InputError
+from kappaplus.compiled import storing
 from kappaplus.compiled.cache import note_source
 from kappaplus.compiled.fields import (
     ArrayField,
@@ -22,7 +22,9 @@ from kappaplus.compiled.fields import (
     ScalarField,
     Shape,
     address_of,
+    check_shape,
     field_class,
+    unknown_dimension,
 )
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -47,6 +49,10 @@ class State:
     ``class Base(State, dynamic=(names))`` declares an *interface*. A field of that type holds any
     subclass, whose methods of those names are called through pointers. So an ensemble is compiled
     once, whatever its members are, and a large method is not compiled again into each caller.
+
+    Every field that is not `scratch` is saved, under the class's name or its ``stored_as``. A
+    class whose saved fields change raises its ``version``, and defines ``upgrade(self, saved,
+    version)`` to edit the `Saved` arrays of that earlier version. See docs/stored-files.md.
     """
 
     fields: ClassVar[dict[str, Field]] = {}
@@ -58,27 +64,48 @@ class State:
     word_count: ClassVar[int] = 1  # the first word points back at the Python object
     method_address: ClassVar[Callable[[type["State"], str], int]]  # set by `lowering`
 
-    def __init_subclass__(cls, dynamic: tuple[str, ...] = ()) -> None:
+    _scratch: ClassVar[frozenset[str]] = frozenset()
+    _versions: ClassVar[dict[type, tuple[str, int]]] = {}  # stored name and version, bases first
+
+    def __init_subclass__(
+        cls, dynamic: tuple[str, ...] = (), version: int = 1, stored_as: str = ""
+    ) -> None:
+        cls._versions = cls._versions | {cls: (stored_as or cls.__name__, version)}
         note_source(cls.__module__)
         if dynamic:
             cls.interface, cls.dynamic_methods = cls, dynamic
             cls.word_count += len(dynamic)
         cls.fields, cls.defaults = dict(cls.fields), dict(cls.defaults)
         for name, annotation in typing.get_type_hints(cls, include_extras=True).items():
-            if name not in cls.fields and typing.get_origin(annotation) is not ClassVar:
+            if typing.get_origin(annotation) is ClassVar:
+                continue
+            if name not in cls.fields:
                 cls._add_field(name, annotation)
+            elif isinstance(vars(cls).get(name), Shape):
+                cls._declare(cls.fields[name])
 
     @classmethod
     def _add_field(cls, name: str, annotation: Any) -> None:
         field = cls.fields[name] = field_class(annotation)(name, annotation, cls.word_count)
         cls.word_count += field.words
-        default = cls.__dict__.get(name)
-        if isinstance(field, ArrayField) and isinstance(default, Shape):
-            cls.sized_fields += ((field, default),)
-            cls.dimensions |= {name for name in default.dimensions if isinstance(name, str)}
-        elif default is not None:
-            cls.defaults[name] = default
-        setattr(cls, name, field)
+        cls._declare(field)
+
+    @classmethod
+    def _declare(cls, field: Field) -> None:
+        """Take the field's default or shape from the class body, and put the field in its place."""
+        declared = vars(cls).get(field.name)
+        if isinstance(declared, Shape):
+            check_shape(field, declared, cls.__name__)
+            cls._scratch -= {field.name}
+            cls._scratch |= set() if declared.saved else {field.name}
+            if isinstance(field, ScalarField):
+                cls.defaults[field.name] = declared.fill
+            elif isinstance(field, ArrayField) and declared.dimensions:
+                cls.sized_fields = tuple((dict(cls.sized_fields) | {field: declared}).items())
+                cls.dimensions |= {name for name in declared.dimensions if isinstance(name, str)}
+        elif declared is not None:
+            cls.defaults[field.name] = declared
+        setattr(cls, field.name, field)
 
     def __init__(self, **values: Any) -> None:
         memory = np.zeros(self.word_count, np.int64)
@@ -96,6 +123,11 @@ class State:
         for name, field in self.fields.items():
             if isinstance(field, PartField | PartsField) and name not in self.__dict__:
                 raise TypeError(f"{type(self).__name__} needs its {name!r}")
+        self._scratch_as_built = {
+            name: getattr(self, name)
+            for name in self._scratch
+            if isinstance(self.fields[name], ScalarField)
+        }
 
     def __reduce__(self) -> Any:
         raise TypeError("a state holds addresses: use dump() and load() to copy it")
@@ -131,6 +163,8 @@ class State:
         arrays, lengths = self.__dict__, dict[Any, Any]()
         for dimension in self.dimensions:
             given = self._sizes.get(dimension)
+            if given is None and not hasattr(self, dimension):
+                raise unknown_dimension(type(self).__name__, dimension, self._sizes)
             lengths[dimension] = int(getattr(self, dimension) if given is None else given)
         for field, declared in self.sized_fields:
             shape = tuple(map(lengths.get, declared.dimensions, declared.dimensions))
@@ -140,29 +174,16 @@ class State:
                 if declared.fill:
                     new.fill(declared.fill)
                 if old is not None and old.size:
-                    new[tuple(map(slice, old.shape))] = old
+                    shared = tuple(map(slice, map(min, old.shape, shape)))
+                    new[shared] = old[shared]
 
     def dump(self, prefix: str = "") -> dict[str, np.ndarray]:
-        """Every scalar and array, here and in all parts, by path. The arrays are not copies."""
-        arrays = {
-            prefix + name: np.asarray(getattr(self, name))
-            for name, field in self.fields.items()
-            if isinstance(field, ScalarField)
-            or (isinstance(field, ArrayField) and name in vars(self))
-        }
-        for name, part in self.parts():
-            arrays |= part.dump(f"{prefix}{name}.")
-        return arrays
+        """Every field but the scratch, here and in all parts, by path. Arrays are not copied."""
+        return storing.dump(self, prefix)
 
     def load(self, arrays: Mapping[str, np.ndarray], prefix: str = "") -> None:
         """Take on what `dump` gave for a state that was built and sized in the same way."""
-        for name, field in self.fields.items():
-            if isinstance(field, ScalarField | ArrayField):
-                if prefix + name not in arrays:
-                    raise InputError(f"The saved state has no {prefix + name}.")
-                setattr(self, name, arrays[prefix + name])
-        for name, part in self.parts():
-            part.load(arrays, f"{prefix}{name}.")
+        storing.load(self, arrays, prefix)
 
 
 @cache

@@ -23,7 +23,7 @@ from kappaplus.contract.checklist import (
 )
 from kappaplus.contract.sample import Example, Sample, class_code
 from kappaplus.learners.base import Learner
-from kappaplus.learners.batch import ABSTAIN, ARRIVAL, Batch
+from kappaplus.learners.batch import ABSTAIN, ARRIVAL
 from kappaplus.learners.core.driver import Driver
 from kappaplus.learners.core.engine import Engine
 from kappaplus.recipes.registry import as_learner
@@ -131,7 +131,7 @@ def read_only(trial: Trial) -> None:
     """The input is neither changed nor kept: it may be read-only, and may be reused."""
     learner, found = trial.fresh(), []
     for piece in trial.late.pieces(trial.rows // 2):
-        arrays = {name: getattr(piece.batch, name) for name in Batch._fields[2:]}
+        arrays = {k: v for k, v in piece.batch._asdict().items() if isinstance(v, np.ndarray)}
         lent = {name: array.copy() for name, array in arrays.items()}
         for array in lent.values():
             array.flags.writeable = False

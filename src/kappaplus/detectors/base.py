@@ -8,8 +8,7 @@ from kappaplus.common.errors import InputError
 from kappaplus.compiled import State, entry_point, kernel
 from kappaplus.compiled.random import Seed
 from kappaplus.recipes import registry
-from kappaplus.recipes.parameters import Recipe
-from kappaplus.storage import archive
+from kappaplus.storage.pickling import StoredRecipe
 
 NORMAL, WARNING, DRIFT = 0, 1, 2
 
@@ -25,7 +24,7 @@ class Monitor(State, dynamic=("update", "reset")):
         """Forget every input."""
 
 
-class Detector(Recipe):
+class Detector(StoredRecipe):
     """A drift detector. A subclass declares its parameters and defines `build`."""
 
     signal = NORMAL
@@ -83,21 +82,15 @@ class Detector(Recipe):
     def _update(self) -> Any:
         return entry_point(_update, self._holder, 0.0)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {
-            "format_version": archive.FORMAT_VERSION,
-            "parameters": self.parameters(),
-            "signal": self.signal,
-            "state": self._holder.dump() if "_holder" in vars(self) else {},
-        }
+    def _learned(self) -> dict[str, Any]:
+        state = self._holder.dump() if "_holder" in vars(self) else {}
+        return {"signal": self.signal, "state": state}
 
-    def __setstate__(self, saved: dict[str, Any]) -> None:
-        if saved["format_version"] > archive.FORMAT_VERSION:
-            raise InputError("This detector was pickled by a later release of kappaplus.")
-        Recipe.__init__(self, **saved["parameters"])
-        self.signal = saved["signal"]
-        if saved["state"]:
-            self._holder.load(saved["state"])
+    def _take_on(self, learned: dict[str, Any]) -> None:
+        self.signal = learned["signal"]
+        if learned["state"]:
+            self._holder.load(learned["state"])
+            self._holder.resize({})
 
 
 class _Holder(State):

@@ -43,10 +43,10 @@ class Checkpoint:
                 raise self._refusal(f"with {name} = {then}, not {now}")
         rest = self._skip(blocks, saved["rows"])
         classes = self._classes()[: len(saved["classes"])]
-        if (
-            self._fingerprint() != saved["fingerprint"]
-            or classes != saved["classes"][: len(classes)]
-        ):
+        found = self._fingerprint()
+        if "format" not in saved:  # the first release's blocks had fewer arrays
+            found = {name: found.get(name, "") for name in saved["fingerprint"]}
+        if found != saved["fingerprint"] or classes != saved["classes"][: len(classes)]:
             raise self._refusal(f"on other data: the first {saved['rows']:,} rows differ")
         if self._file:
             self._file.rewind(saved["predictions"])
@@ -66,6 +66,7 @@ class Checkpoint:
         start = time.monotonic()
         try:
             meta = {
+                "format": 2,
                 "settings": self._settings(),
                 "rows": self._run.rows,
                 "fingerprint": self._fingerprint(),
@@ -89,7 +90,11 @@ class Checkpoint:
 
     def _absorb(self, block: Block) -> None:
         for name, array in vars(block).items():
-            if array is not None and array.size and name != "identifiers":
+            if array is None or not array.size or name == "identifiers":
+                continue
+            if array.dtype == object:
+                self._hashes[name].update("".join(map("{!a},".format, array.flat)).encode())
+            else:
                 self._hashes[name].update(np.ascontiguousarray(array))
 
     def _fingerprint(self) -> dict[str, str]:

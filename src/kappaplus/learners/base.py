@@ -5,7 +5,7 @@ from functools import cached_property
 from os import PathLike
 from typing import Any, Self
 
-from kappaplus.common.arrays import Ints
+from kappaplus.common.arrays import FloatMatrix, Ints
 from kappaplus.common.errors import InputError
 from kappaplus.common.limits import MAX_MODELS
 from kappaplus.compiled.random import Seed
@@ -16,12 +16,12 @@ from kappaplus.learners.core.dicts import DictRows, Inputs
 from kappaplus.learners.core.engine import Engine, schema_of
 from kappaplus.learners.foreign.river import RiverClassifier
 from kappaplus.recipes import registry
-from kappaplus.recipes.parameters import Recipe
 from kappaplus.storage import archive
-from kappaplus.streams.stream import Schema
+from kappaplus.storage.pickling import StoredRecipe
+from kappaplus.streams.stream import Feature, Schema
 
 
-class Learner(Recipe, RiverClassifier):
+class Learner(StoredRecipe, RiverClassifier):
     """A stream classifier. A subclass declares its parameters and defines `build`."""
 
     _engine: Engine | None = None
@@ -111,6 +111,15 @@ class Learner(Recipe, RiverClassifier):
         self.__dict__.pop("_rows", None)
         return self._started(batch.schema).run(batch, jobs)
 
+    def run_with_probabilities(self, batch: Batch, jobs: int = 1) -> tuple[Ints, FloatMatrix]:
+        """`run`, which also returns each arrival's probabilities, a column for each class.
+
+        The predictions are those of `run`. Where the model gives no class a vote, the classes
+        revealed so far share equally, as in `predict_proba_one`.
+        """
+        self.__dict__.pop("_rows", None)
+        return self._started(batch.schema).run_with_probabilities(batch, jobs)
+
     def _started(self, schema: Schema) -> Engine:
         if self._engine is None:
             models = self.build_shards(Seed(self._run_seed).unless_set(self))
@@ -127,7 +136,7 @@ class Learner(Recipe, RiverClassifier):
     @property
     def nbytes(self) -> int:
         """The memory that the model holds."""
-        return sum(array.nbytes for array in self.state().values())
+        return self._engine.nbytes if self._engine else 0
 
     def state(self) -> archive.Arrays:
         """All that was learned, as arrays that stay valid until the model is next used."""
@@ -145,18 +154,15 @@ class Learner(Recipe, RiverClassifier):
         """Write the model as versioned data, which `kappaplus.load` opens."""
         saving.save(self, self._run_seed, path)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {
-            "format_version": archive.FORMAT_VERSION,
-            "parameters": self.parameters(),
-            "seed": self._run_seed,
-            "schema": self.schema,
-            "state": self.state(),
-        }
+    def _learned(self) -> dict[str, Any]:
+        return {"seed": self._run_seed, "schema": self.schema, "state": self.state()}
 
-    def __setstate__(self, saved: dict[str, Any]) -> None:
-        if saved["format_version"] > archive.FORMAT_VERSION:
-            raise InputError("This model was pickled by a later release of kappaplus.")
-        Recipe.__init__(self, **saved["parameters"])
-        self._run_seed = saved["seed"]
-        self.restore(saved["state"], saved["schema"])
+    def _take_on(self, learned: dict[str, Any]) -> None:
+        self._run_seed = learned["seed"]
+        self.restore(learned["state"], learned["schema"] and _renewed(learned["schema"]))
+
+
+def _renewed(schema: Schema) -> Schema:
+    """An unpickled schema, with defaults for the fields that its release did not have."""
+    features = [Feature(**vars(feature)) for feature in schema.features]
+    return Schema(**vars(schema) | {"features": features})

@@ -1,9 +1,14 @@
 """What a learner is handed: rows to predict and labels to learn, in the order that they happen."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
-from kappaplus.streams.stream import Schema
+
+if TYPE_CHECKING:  # which keeps the streams out of every kernel's cache key
+    from kappaplus.streams.stream import Schema
 
 ARRIVAL = -1
 ABSTAIN = -1
@@ -18,7 +23,7 @@ class Batch(NamedTuple):
     predicted the row, so that they learn it with the same history.
     """
 
-    schema: Schema  # its classes name the labels below
+    schema: "Schema"  # its classes name the labels below
     arrivals: int  # how many rows of x arrive
 
     # One entry for each row.
@@ -30,3 +35,7 @@ class Batch(NamedTuple):
     # One entry for each event.
     rows: Ints  # an index into x
     labels: Ints  # the label revealed, or ARRIVAL
+
+    # One entry for each row that arrives, if the stream has them.
+    times: Floats | None = None
+    texts: NDArray[np.object_] | None = None  # free text, which only foreign models read

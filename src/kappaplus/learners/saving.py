@@ -12,6 +12,7 @@ from kappaplus.common.errors import InputError
 from kappaplus.recipes import registry, user_files
 from kappaplus.recipes.parameters import Recipe
 from kappaplus.storage import archive
+from kappaplus.storage.pickling import StoredRecipe
 from kappaplus.streams.stream import Feature, Schema
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def save(learner: "Learner", seed: int, path: str | os.PathLike[str]) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def load(path: str | os.PathLike[str], *classes: type[Recipe]) -> "Learner":
+def load(path: str | os.PathLike[str], *classes: type[StoredRecipe]) -> "Learner":
     """Open a model that `Learner.save` wrote. Nothing in the file is run.
 
     Args:
@@ -100,7 +101,7 @@ def _written(value: Any) -> Any:
     )
 
 
-def _read(saved: Any, own: Mapping[str, type[Recipe]]) -> Any:
+def _read(saved: Any, own: Mapping[str, type[StoredRecipe]]) -> Any:
     match saved:
         case list():
             return [_read(item, own) for item in saved]
@@ -114,5 +115,6 @@ def _read(saved: Any, own: Mapping[str, type[Recipe]]) -> Any:
             if not ours and name not in own:
                 raise InputError(f"It holds a {name}: pass that class too, as load(path, {name}).")
             cls = registry.NAMES[name] if ours else own[name]
-            return cls(**{key: _read(part, own) for key, part in parameters.items()})
+            given = {key: _read(part, own) for key, part in parameters.items()}
+            return cls(**cls.upgrade_parameters(given))
     return saved

@@ -1,7 +1,7 @@
 """The temporally augmented classifier."""
 
 from kappaplus.common.arrays import Floats
-from kappaplus.compiled import inline
+from kappaplus.compiled import inline, scratch
 from kappaplus.compiled.random import Seed
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
@@ -34,9 +34,13 @@ class SWT(Learner):
 class AugmentedModel(Classifier):
     inner: Classifier
     augmented: Row
-    copied_stamp: int
+    copied_stamp: int = scratch()
 
     passes_on_arrivals = True
+
+    @property
+    def predicts_by_vote(self) -> bool:
+        return self.inner.predicts_by_vote
 
     def sizes_of_parts(self, sizes: Layout) -> Layout:
         taken, prefix = [str(feature.name) for feature in sizes.features], "label_lag_"

@@ -13,7 +13,7 @@ import numpy as np
 from kappaplus.common.errors import InputError
 from kappaplus.common.files import atomic
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # of the container; each stored class has a version of its own
 _HEADER, _DATA = "header.json", "arrays.bin"
 
 Arrays = dict[str, np.ndarray]

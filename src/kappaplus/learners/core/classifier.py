@@ -1,5 +1,7 @@
 """The interface of compiled models."""
 
+from typing import Any
+
 from kappaplus.common.arrays import Floats
 from kappaplus.compiled import State, sized
 from kappaplus.compiled.vectors import argmax
@@ -23,6 +25,18 @@ class Classifier(State, dynamic=("vote", "predict", "observe", "learn", "reset")
     def keeps_time(self) -> bool:
         """Whether the model depends on `observe`, which ensembles do not call."""
         return type(self).observe is not Classifier.observe and not self.passes_on_arrivals
+
+    @property
+    def predicts_by_vote(self) -> bool:
+        """Whether `predict` is just the highest vote, so that one call gives both."""
+        return type(self).predict is Classifier.predict
+
+    def show(self, given: Any) -> None:
+        """For a model in Python that reads more than a `Row` holds, such as text.
+
+        Before a batch is played it is shown ``(batch, driver)``, and before a single row the
+        caller's own dict.
+        """
 
     def vote(self, row: Row) -> Floats:
         """A finite score for each class, none negative, in an array as long as ``votes``.

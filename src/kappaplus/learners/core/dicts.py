@@ -32,6 +32,7 @@ class DictRows:
         del self.schema.features[engine.width :]
         self.classes = self.schema.classes
         self.labels = {label: code for code, label in enumerate(self.classes)}
+        self._readers = [reader for driver in engine.drivers for reader in driver.readers]
         self._lay_out()
         self._predict = entry_point(predict_dict, Inbox, object, object, object, False)
         self._learn = entry_point(learn_dict, Inbox, object, object, object, 0, 0, 1.0)
@@ -46,6 +47,8 @@ class DictRows:
     def predict(self, x: Inputs, voting: bool = False) -> Hashable:
         if not self.classes:
             return None
+        for reader in self._readers:
+            reader.show(x)
         label = UNTIDY
         if type(x) is dict:
             label = self._predict(self.inbox, x, self.names, self.codes, voting)
@@ -63,6 +66,8 @@ class DictRows:
     def learn(self, x: Inputs, y: Hashable, weight: float) -> None:
         if not 0 <= weight < math.inf:
             raise InputError(f"A weight must be finite and not negative, not {weight!r}.")
+        for reader in self._readers:
+            reader.show(x)
         label = self.labels.get(y)
         if label is not None and type(x) is dict:  # noqa: SIM102
             if self._learn(self.inbox, x, self.names, self.codes, len(x), label, weight):

@@ -1,14 +1,22 @@
 """Plays events to a compiled model, and gives it room as classes and entities appear."""
 
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
-from kappaplus.compiled import State, inline, interpreted, lean_kernel
+from kappaplus.compiled import State, inline, interpreted, lean_kernel, scratch
 from kappaplus.compiled.lanes import LANES
+from kappaplus.compiled.vectors import argmax
 from kappaplus.learners.batch import ARRIVAL
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.history import LabelHistory
 from kappaplus.learners.core.layout import Layout
 from kappaplus.learners.core.row import Row
-from kappaplus.streams.stream import Schema
+
+if TYPE_CHECKING:
+    from kappaplus.streams.stream import Schema
 
 
 class Driver(State):
@@ -18,13 +26,17 @@ class Driver(State):
     class_capacity: int = LANES
     entity_capacity: int = 1
     ticket_capacity: int = 1
-    current: int  # the row of the batch being played, for the message if the model fails
+    current: int = scratch()  # the row of the batch being played, for a failure's message
+    predicts_by_vote: bool = scratch()
 
     def __init__(self, model: Classifier) -> None:
-        super().__init__(model=model, row=Row(), history=LabelHistory())
-        self._past = max(part.lags for part in model.walk() if isinstance(part, Classifier))
+        by_vote = model.predicts_by_vote
+        super().__init__(model=model, row=Row(), history=LabelHistory(), predicts_by_vote=by_vote)
+        parts = [part for part in model.walk() if isinstance(part, Classifier)]
+        self._past = max(part.lags for part in parts)
+        self.readers = [part for part in parts if type(part).show is not Classifier.show]
 
-    def lay_out(self, schema: Schema, width: int) -> None:
+    def lay_out(self, schema: "Schema", width: int) -> None:
         """Size the model for the first ``width`` features of the schema."""
         self._schema = schema
         layout = Layout(
@@ -36,6 +48,14 @@ class Driver(State):
             past=self._past,
         )
         self.resize(layout)
+
+    def load(self, arrays: Mapping[str, np.ndarray], prefix: str = "") -> None:
+        """The model is first given the saved sizes, so that a migration finds them in place."""
+        for name in "class_capacity", "entity_capacity", "ticket_capacity":
+            setattr(self, name, arrays[prefix + name])
+        self.lay_out(self._schema, len(self.row.values))
+        super().load(arrays, prefix)
+        self.lay_out(self._schema, len(self.row.values))
 
     @interpreted
     def make_room(self, label: int, entity: int, ticket: int) -> None:
@@ -92,7 +112,7 @@ def play(
     predictions: Ints,
     votes: FloatMatrix,
 ) -> None:
-    """Play a `Batch`. Fills ``votes`` if that has rows, and otherwise ``predictions``.
+    """Play a `Batch`. Fills ``predictions`` and ``votes``, either of which may be empty.
 
     ``model`` is the driver's. It is passed apart so that the loop can be compiled for its class.
     """
@@ -106,10 +126,12 @@ def play(
         if label != ARRIVAL:
             reveal(driver, model, label, weights[index])
             continue
-        if len(votes) == 0:
-            predictions[index] = model.predict(driver.row)
-        else:
+        if len(votes) > 0:
             vote = model.vote(driver.row)
             for candidate in range(driver.row.classes):
                 votes[index, candidate] = vote[candidate]
+            if len(predictions) > 0 and driver.predicts_by_vote:
+                predictions[index] = argmax(vote)
+        if len(predictions) > 0 and (len(votes) == 0 or not driver.predicts_by_vote):
+            predictions[index] = model.predict(driver.row)
         observe(driver, model)

@@ -8,13 +8,13 @@ import numpy as np
 from kappaplus.common.arrays import FloatMatrix, Ints
 from kappaplus.common.errors import InputError, LearnerError
 from kappaplus.compiled import entry_point
-from kappaplus.learners.batch import Batch
+from kappaplus.learners.batch import ARRIVAL, Batch
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.driver import Driver, play
 from kappaplus.storage import archive
 from kappaplus.streams.stream import Feature, Schema
 
-_NO_VOTES = np.empty((0, 0))
+_NO_VOTES, _NO_PREDICTIONS = np.empty((0, 0)), np.empty(0, np.int64)
 
 
 class Engine:
@@ -34,21 +34,38 @@ class Engine:
             driver.lay_out(schema, width)
 
     def run(self, batch: Batch, jobs: int) -> Ints:
+        return self._answers(batch, jobs, voting=False)[0]
+
+    def run_with_probabilities(self, batch: Batch, jobs: int) -> tuple[Ints, FloatMatrix]:
+        known_before = self.drivers[0].row.classes
+        predictions, votes = self._answers(batch, jobs, voting=True)
+        wholes = votes @ np.ones(votes.shape[1])
+        if len(silent := np.flatnonzero(wholes == 0)):
+            known = np.maximum.accumulate(np.maximum(batch.labels + 1, known_before))
+            known = np.maximum(known[batch.labels == ARRIVAL][silent], 1)
+            votes[silent], wholes[silent] = np.arange(votes.shape[1]) < known[:, None], known
+        votes /= wholes[:, None]
+        return predictions, votes
+
+    def _answers(self, batch: Batch, jobs: int, voting: bool) -> tuple[Ints, FloatMatrix]:
         self._follow(batch.schema, batch.x.shape[1])
-        predictions = np.zeros(batch.arrivals, np.int64)
+        classes = max(1, len(batch.schema.classes), self.drivers[0].row.classes)
         if len(self.drivers) == 1:
-            self._play_batch(self.drivers[0], batch, predictions, _NO_VOTES)
-            return predictions
+            predictions = np.zeros(batch.arrivals, np.int64)
+            votes = np.zeros((batch.arrivals, classes)) if voting else _NO_VOTES
+            self._play_batch(self.drivers[0], batch, predictions, votes)
+            return predictions, votes
 
         def votes_of(driver: Driver) -> FloatMatrix:
-            votes = np.zeros((batch.arrivals, max(1, len(batch.schema.classes))))
-            self._play_batch(driver, batch, predictions, votes)
+            votes = np.zeros((batch.arrivals, classes))
+            self._play_batch(driver, batch, _NO_PREDICTIONS, votes)
             return votes
 
         # The votes are added in a fixed order, so the number of threads changes nothing.
         with ThreadPoolExecutor(jobs) as threads:
             each = threads.map if jobs > 1 and len(batch.rows) > 64 else map
-            return reduce(np.add, each(votes_of, self.drivers)).argmax(axis=1)
+            votes = reduce(np.add, each(votes_of, self.drivers))
+        return votes.argmax(axis=1), votes
 
     def _follow(self, schema: Schema, width: int) -> None:
         if schema is self.schema and width == self.width:
@@ -66,6 +83,8 @@ class Engine:
             np.ascontiguousarray(array, np.int64)
             for array in (batch.entities, batch.tickets, batch.rows, batch.labels)
         )
+        for reader in driver.readers:
+            reader.show((batch, driver))
         try:
             self._play(
                 driver,
@@ -93,7 +112,14 @@ class Engine:
     def load(self, arrays: archive.Arrays) -> None:
         for index, driver in enumerate(self.drivers):
             driver.load(arrays, f"{index}.")
-        self.lay_out(self.schema, self.width)
+
+    @property
+    def nbytes(self) -> int:
+        """Scratch space included, and a foreign model by the size of its pickle."""
+        states = (state for driver in self.drivers for state in driver.walk())
+        held = [vars(state).get(name) for state in states for name in state.fields]
+        arrays = [array for array in held if isinstance(array, np.ndarray)]
+        return sum({id(a): a.nbytes for a in [*arrays, *self.dump().values()]}.values())
 
 
 def schema_of(arrays: archive.Arrays) -> Schema:

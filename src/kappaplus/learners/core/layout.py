@@ -1,9 +1,13 @@
 """The sizes that a model's arrays are allocated for."""
 
-from typing import Self
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
 
 from kappaplus.compiled.lanes import LANES, padded
-from kappaplus.streams.stream import Feature, Schema
+
+if TYPE_CHECKING:  # which keeps the streams out of every kernel's cache key
+    from kappaplus.streams.stream import Feature, Schema
 
 
 class Layout(dict[str, int]):

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from kappaplus.common.arrays import Floats, Ints
-from kappaplus.compiled import State, inline, sized
+from kappaplus.compiled import State, inline, scratch, sized
 from kappaplus.learners.core.attributes import Attributes
 from kappaplus.learners.core.layout import Layout
 
@@ -13,14 +13,14 @@ from kappaplus.learners.core.layout import Layout
 class Row(State):
     """One row, and what was known when it arrived. A model is always shown the same object."""
 
-    values: Floats = sized("features")  # numbers and nominal codes; NaN where missing
+    values: Floats = scratch("features")  # numbers and nominal codes; NaN where missing
     is_nominal: Ints = sized("features")
     stamp: int = 1  # changes when the values do, so that a model may reuse its work on them
 
-    past: Ints = sized("past")  # the entity's latest revealed labels, the newest first
-    entity: int
-    ticket: int  # see `Batch`
-    labelled: bool  # false while the row is new, true when it returns with its label
+    past: Ints = scratch("past")  # the entity's latest revealed labels, the newest first
+    entity: int = scratch()
+    ticket: int = scratch()  # see `Batch`
+    labelled: bool = scratch()  # false while the row is new, true when it returns with its label
     classes: int  # one more than the highest label revealed so far
 
     sorted: Attributes

@@ -10,7 +10,7 @@ from river import drift, naive_bayes
 import kappaplus as kp
 from kappaplus.recipes import registry
 from kappaplus.storage import archive
-from tests.learners.saved import pin
+from tests.storage import fixtures
 
 ODD = [
     1, "1", 2.5, False, (1, ("a", None)), b"\xff", dt.date(2020, 1, 2), dt.time(3, 4),
@@ -31,13 +31,13 @@ def path(tmp_path):
 @pytest.mark.parametrize("name", registry.LEARNERS)
 def test_every_learner_resumes(name, path):
     model = registry.as_learner(name)
-    model = (model.replace(n_models=2) if "n_models" in model.parameters() else model).clone(5)
-    for example in pin.examples()[: pin.LEARNED]:
+    model = fixtures.eager(model).clone(5)
+    for example in fixtures.examples()[: fixtures.LEARNED]:
         model.learn_one(*example)
     model.save(path)
     loaded = kp.load(path)
     assert repr(loaded) == repr(model)
-    assert pin.resumed(loaded) == pin.resumed(model)
+    assert fixtures.later_answers(loaded) == fixtures.later_answers(model)
 
 
 def test_labels_keys_and_values_keep_their_types(path):
