@@ -7,10 +7,20 @@ import numpy as np
 from kappaplus.common.arrays import Floats
 from kappaplus.common.errors import InputError
 from kappaplus.common.limits import MAX_FEATURES, MAX_NOMINAL_VALUES
-from kappaplus.streams.columns.cells import Cells
-from kappaplus.streams.columns.codes import Codebook, Key, exact_key, key_for, name_key
+from kappaplus.streams.columns.cells import Cells, as_array, distinct, is_text
+from kappaplus.streams.columns.codes import Codebook
 from kappaplus.streams.columns.inference import Sample
 from kappaplus.streams.columns.roles import Roles
+from kappaplus.streams.columns.spellings import (
+    CategoryKey,
+    Census,
+    Key,
+    category_key,
+    exact_key,
+    is_alphabet,
+    name_key,
+    spelt,
+)
 from kappaplus.streams.stream import Feature
 from kappaplus.streams.table import Kind, RawTable
 
@@ -22,6 +32,7 @@ class Features:
         self.features: list[Feature] = []
         self.readers: dict[int, Callable[[Cells], Floats]] = {}  # by column, in the same order
         self.set_aside: dict[Hashable, Kind] = {}
+        self.texts: list[int] = []  # columns whose text a model from another library may read
         self._table = table
         self._roles = roles
         self._considered: set[int] = set()
@@ -44,6 +55,9 @@ class Features:
         while name in self._names:
             name = f"{name} ({column + 1})"
         self._names.add(name)
+        kept = kind is Kind.NOMINAL and self._roles.is_kept(column)
+        if kind is Kind.FREE_TEXT or (kept and _holds_text(sample.rows.cells[column])):
+            self.texts.append(column)
         if kind is Kind.NUMERIC:
             self.readers[column] = sample.number_reader(column)
             self.features.append(Feature(name, restore=source.restore))
@@ -79,7 +93,33 @@ class Features:
     def _key(self, column: int, sample: Sample) -> Key:
         if self._table.grows:  # a learner from another library must get back the user's own values
             return exact_key
-        return name_key if self._roles.is_kept(column) else key_for(sample.rows.cells[column])
+        if self._roles.is_kept(column):
+            return name_key
+        if self._table.columns[column].values is not None:
+            return category_key
+        return _key_shown_by(as_array(sample.rows.cells[column]))
+
+
+def _holds_text(cells: Cells) -> bool:
+    return (
+        any(isinstance(cell, str) for cell in cells) if isinstance(cells, list) else is_text(cells)
+    )
+
+
+def _key_shown_by(cells: Cells) -> Key:
+    """A key that keeps apart the spellings which these cells use as different values."""
+    if not is_text(cells):
+        return CategoryKey()
+    values, indices = distinct(cells)
+    book = Codebook(CategoryKey(letters=is_alphabet(values)))
+    codes = book.codes(values)
+    if not (book.respelt or book.placeholder):
+        return book.key
+    census = Census()
+    census.count(values, codes.tolist(), indices)
+    literal = [value for pair in census.earnest_twins() for value in pair[:2]]
+    literal += filter(census.is_like_the_codes, census.missing_words())
+    return CategoryKey(letters=is_alphabet(values), literal=frozenset(map(spelt, literal)))
 
 
 def transposed(columns: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Telling the user what was inferred."""
 
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass
 from datetime import date
 
@@ -21,11 +21,14 @@ class ReadCounts:
     early_labels: int = 0  # dated before their rows
 
 
-def summary(name: str, schema: Schema, tally: ReadCounts) -> str:
-    classes = _count(len(schema.classes), "class", "classes")
+def summary(
+    name: str, schema: Schema, tally: ReadCounts, only_predicted: Collection[Hashable] = ()
+) -> str:
+    classes = [value for value in schema.classes if value not in only_predicted]
     parts = [
         _count(tally.rows, "row", "rows"),
-        f"target {schema.target} with {classes} ({listing(schema.classes, 7)})",
+        f"target {schema.target} with {_count(len(classes), 'class', 'classes')} "
+        f"({listing(classes, 7)})",
     ]
     nominal = [feature.name for feature in schema.features if feature.nominal]
     if numeric := len(schema.features) - len(nominal):
@@ -79,6 +82,3 @@ def remarks(features: Features, classes: Codebook, target: str, tally: ReadCount
 
 def _count(number: int, one: str, many: str) -> str:
     return f"{number:,} {one if number == 1 else many}"
-
-
-Tally = ReadCounts

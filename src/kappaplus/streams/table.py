@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from kappaplus.common.errors import InputError
-from kappaplus.streams.columns.cells import CellError, Cells, as_array, concatenated
+from kappaplus.streams.columns.cells import CellError, Cells, as_array, concatenated, is_text
 
 T = TypeVar("T")
 
@@ -38,6 +38,9 @@ class RawColumn:
     values: Sequence[Hashable] | None = None  # declared, in order
     numeric: bool = False  # declared to hold numbers, which may yet be row numbers or timestamps
     restore: Callable[[float], object] = float  # see Feature
+    decimal: str | None = None  # the decimal mark, if the user has stated it
+    verbatim: bool = False  # whether kappaplus wrote it, so that each spelling is a value
+    parse: Callable[[Cells], Cells] | None = None  # turns text into the type that is declared
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ class RawTable(ABC):
     target: int | None = None  # a column that the source marks as the label
     weight: int | None = None
     decimal: str | None = None  # the likelier decimal mark, for 1,234 with nothing else to go by
-    day_first: bool | None = None  # if the source says how to read 01/02/2024
+    day_first: bool | None = None
     notes: Sequence[str] = ()
 
     @abstractmethod
@@ -91,7 +94,8 @@ class RawTable(ABC):
     def convert(self, rows: Rows, column: int, reader: Callable[[Cells], T], hint: str = "") -> T:
         """Apply a reader to a column, and give any cell that it refuses its place."""
         try:
-            return reader(rows.cells[column])
+            parse, cells = self.columns[column].parse, rows.cells[column]
+            return reader(parse(cells) if parse and is_text(cells) else cells)
         except CellError as error:
             raise self.fault(rows, column, error, hint) from None
 
@@ -117,6 +121,3 @@ def run_size(width: int) -> int:
 
 def counting_from(first: int) -> Callable[[int], str]:
     return lambda row: f"row {first + row:,}"
-
-
-Table = RawTable

@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from kappaplus.common.arrays import Floats
+from kappaplus.streams.values import is_hashable, is_null
 
 Cells: TypeAlias = Any  # pa.Array | list[Any]
 
@@ -102,21 +103,6 @@ def distinct_array(cells: pa.Array) -> tuple[pa.Array, NDArray[np.int32]]:
 
 def first_row(indices: NDArray[np.int32], index: int) -> int:
     return int(np.argmax(indices == index))
-
-
-def is_hashable(value: object) -> bool:
-    try:
-        hash(value)
-    except TypeError:
-        return False
-    return True
-
-
-def is_null(value: object) -> bool:
-    """Whether a Python value is None, NaN, or pandas' NA or NaT."""
-    if isinstance(value, float | np.floating):
-        return bool(value != value)
-    return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
 def is_missing(value: object) -> bool:

@@ -1,9 +1,7 @@
 """Numbering of classes, nominal values and entities, in order of first appearance."""
 
-import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
-from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -18,52 +16,25 @@ from kappaplus.streams.columns.cells import (
     distinct,
     distinct_array,
     first_row,
-    is_missing,
-    is_null,
-    is_text,
+)
+from kappaplus.streams.columns.spellings import (
+    CategoryKey,
+    Key,
+    category_key,
+    exact_key,
+    is_alphabet,
+    name_key,
 )
 
 ABSENT = -1
 _OVERFLOW = -2
 _MAX_IDENTIFIERS = 300_000
 _MANY = 1_000
-_NUMERAL = re.compile(r"[-+]?(?:\d{1,30}(?:\.\d*)?(?:e[-+]\d+)?|\d+,0)")
-
-Key = Callable[[Any], Hashable]  # equal for two spellings of one value, and None for missing
-
-
-def exact_key(value: Any) -> Hashable:
-    return None if is_null(value) else value
-
-
-def name_key(value: Any) -> Hashable:
-    """For entities and kept columns, in which letter case counts and NA may be a name."""
-    return (normalize("NFC", value.strip()) or None) if isinstance(value, str) else exact_key(value)
-
-
-def category_key(value: Any) -> Hashable:
-    """Equal for 1, 1.0, "1" and "true", and for "up" and "UP "."""
-    if is_missing(value):
-        return None
-    if not isinstance(value, str):
-        return value
-    text = " ".join(normalize("NFKC", value).split()).casefold()
-    if _NUMERAL.fullmatch(text):
-        return int(text) if text.lstrip("+-").isdecimal() else float(text.replace(",", "."))
-    text = text.removesuffix(".") or text
-    return {"true": True, "false": False}.get(text, text)
-
-
-def letter_key(value: Any) -> Hashable:
-    """For an alphabet, in which a and A are different categories."""
-    key = category_key(value)
-    return value.strip() if isinstance(key, str) and len(key) == 1 else key
+_KEYS = (category_key, CategoryKey(by_value=True, letters=True))
 
 
 def key_for(sample: Cells) -> Key:
-    cells = as_array(sample)
-    letters = {v.lower() for v in distinct(cells)[0] if v and len(v) == 1} if is_text(cells) else ()
-    return letter_key if sum(map(str.isalpha, letters)) > 10 else category_key
+    return _KEYS[is_alphabet(distinct(as_array(sample))[0])]
 
 
 class Codebook:
@@ -147,6 +118,34 @@ class Classes(Codebook):
 
     def __init__(self, key: Key, declared: Sequence[Hashable] | None = None) -> None:
         super().__init__(key, MAX_CLASSES, declared)
+        self.labelled: set[int] = set()  # the codes that have been a label
+        self._from_predictions: set[int] = set()
+
+    def code(self, value: Any, is_label: bool = False) -> int:
+        """ABSENT if missing, and below that if it is no class, or none that a label may have."""
+        if value in self._codes or self.key(value) in self._codes:
+            code = self._codes[value] if value in self._codes else self._add(value)
+            return (
+                _OVERFLOW if is_label and self.closed and code in self._from_predictions else code
+            )
+        return _OVERFLOW
+
+    def is_new(self, value: Any) -> bool:
+        return self.code(value) == _OVERFLOW
+
+    def admit(self, value: Any, predicted: bool) -> None:
+        known = len(self.values)
+        if self._add(value) == known and predicted:
+            self._from_predictions.add(known)
+
+    def only_predicted(self) -> list[Hashable]:
+        return [self.values[code] for code in sorted(self._from_predictions - self.labelled)]
+
+    def complaint(self) -> str:
+        """Why a value has no code."""
+        if self.closed and not self.overflowed:
+            return "is not a declared value"
+        return f"is past the limit of {MAX_CLASSES:,} classes. This may not be a column of classes"
 
     def labels(self, cells: Cells) -> Ints:
         return self._within_limit(self.codes(cells))

@@ -1,82 +1,91 @@
-"""Dates and times as people write them, turned into seconds since 1970."""
+"""Dates and times as people write them, turned into seconds since 1970.
+
+Arrow reads ISO 8601, and DuckDB a format that was stated. Other dates are split into a day and
+a time of day, each of which has few different values, and Python reads those.
+"""
 
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import date
-from math import nan
+from datetime import datetime
+from decimal import Decimal
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from kappaplus.common.arrays import Floats
+from kappaplus.common.arrays import Floats, Ints
+from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import (
     CellError,
     Cells,
     as_array,
     distinct,
     first_row,
-    floats,
+    flags,
+    from_numpy,
     is_text,
+    view,
 )
 from kappaplus.streams.columns.numbers import PLACEHOLDERS, NumberReader, decimal_mark, is_number
 
-_MONTHS = "january february march april may june july august september october november december"
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
-_MONTH_NUMBERS = {
-    name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)
-}
-_FILLERS = {name[:length] for name in _WEEKDAYS.split() for length in (3, 9)}
-_FILLERS |= {"st", "nd", "rd", "th", "of", "at"}
+_FILLERS = re.compile(r"(mon|tues?|wed(nes)?|thu(rs)?|fri|sat(ur)?|sun)(day)?|st|nd|rd|th|of|at")
 _DAY_AND_CLOCK = (
-    r"(?is)^\s*(?P<day>.*?)(?:(?:^|T|[\s_]+)(?P<clock>\d\d?(?::\d\d|\.\d\d\.\d\d\b).*?))??\s*$"
+    r"(?is)^\s*(?P<day>.*?)"
+    r"(?:(?:^|T|[\s_]+)(?P<clock>\d\d?:\d\d.*?)|[\s_T]+(?P<dotted>\d\d?\.\d\d(?:\.\d\d)?\b.*?))??\s*$"
 )
 _CLOCK = re.compile(
     r"([01]?\d|2[0-4])[:.]([0-5]\d)(?:[:.]([0-6]\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?)?"
     r"\s*(?:z|utc|gmt)?\s*(?:([-+])(\d\d?):?(\d\d)?)?",
     re.IGNORECASE,
 )
-_EPOCH = date(1970, 1, 1).toordinal()
-_NOT_A_DATE = "is not a date like the others. Write dates as 2024-01-31 or 2024-01-31 18:30:00"
+_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+_EPOCH = datetime(1970, 1, 1)
+_NO_TIME = np.iinfo(np.int64).min
+_STATE_IT = "State the format with --date-format, or write dates as 2024-01-31 18:30:00"
 
 
-def parse_day(text: str, day_first: bool) -> float | None:
-    """Midnight on that day. ``day_first`` matters only to dates like 01/02/2024."""
-    words = [word for word in re.findall(r"\d+|[^\W\d]+", text.lower()) if word not in _FILLERS]
-    numbers = [word for word in words if word.isdecimal()]
-    names = [word for word in words if not word.isdecimal()]
-    if re.fullmatch(r"\d{4}-\d\d|[A-Za-z]+\W\d{4}", text):  # a month
-        numbers.append("1")
-    if len(names) == 1 and len(numbers) == 2 and names[0] in _MONTH_NUMBERS:
-        year, day = numbers if len(numbers[0]) == 4 else reversed(numbers)
-        month = str(_MONTH_NUMBERS[names[0]])
-    elif names or len(numbers) != 3:
-        return None
-    elif len(numbers[0]) == 4:
-        year, month, day = numbers
-    elif day_first or "." in text:  # nobody writes the month first with dots
-        day, month, year = numbers
-    else:
-        month, day, year = numbers
-    if len(year) not in (2, 4):
-        return None
-    century = 0 if len(year) == 4 else 1900 if int(year) >= 69 else 2000
-    try:
-        return 86_400.0 * (date(century + int(year), int(month), int(day)).toordinal() - _EPOCH)
-    except (ValueError, OverflowError):
-        return None
+@lru_cache(maxsize=1 << 14)
+def readings(day: str) -> dict[str, int]:
+    """Seconds since 1970, for each order of day, month and year in which the text is a date."""
+    words = re.findall(r"\d+|[^\W\d]+", day.lower().replace("sept ", "sep "))
+    words = [word for word in words if not _FILLERS.fullmatch(word)]
+    if re.fullmatch(r"\d{4}-\d\d|[A-Za-z]+\W\d{4}", day):  # a month
+        words.append("1")
+    if words and not words[0].isdecimal():  # the name of a month goes in the middle
+        words[:2] = reversed(words[:2])
+    if len(words) != 3:
+        return {}
+    found = {}
+    for order in _ORDERS:
+        parts = dict(zip(order, words, strict=True))
+        year = "%Y" if len(parts["y"]) == 4 else "%y"
+        month = "%m" if parts["m"].isdecimal() else "%b" if len(parts["m"]) == 3 else "%B"
+        if parts["d"].isdecimal() and parts["y"].isdecimal():
+            with suppress(ValueError):
+                moment = datetime.strptime("{d} {m} {y}".format(**parts), f"%d {month} {year}")
+                found[order] = int((moment - _EPOCH).total_seconds())
+    if not "".join(words).isdecimal() or len(words[0]) == 4:  # these leave no doubt
+        return dict.fromkeys(_ORDERS, next(iter(found.values()))) if found else {}
+    if "." in day:  # nobody writes the month first with dots
+        found.pop("mdy", None)
+    if len("".join(words)) != 6:  # nor the year first without leading zeros
+        found.pop("ymd", None)
+    return found
 
 
-def parse_clock(text: str) -> float | None:
-    """Seconds after midnight UTC. A time with no zone is taken as it stands."""
+def parse_clock(text: str) -> int | None:
+    """Nanoseconds after midnight UTC. A time with no zone is taken as it stands."""
     match = _CLOCK.fullmatch(text or "0:00")
     if not match:
         return None
     hours, minutes, seconds, half, sign, zone_hours, zone_minutes = match.groups("0")
     hour = int(hours) if half == "0" else int(hours) % 12 + 12 * (half in "pP")
     zone = (60 * int(zone_hours) + int(zone_minutes)) * (-1 if sign == "-" else 1)
-    return 60 * (60 * hour + int(minutes) - zone) + float(seconds.replace(",", "."))
+    return int(
+        (60 * (60 * hour + int(minutes) - zone) + Decimal(seconds.replace(",", "."))) * 10**9
+    )
 
 
 def looks_like_time(text: str) -> bool:
@@ -85,96 +94,175 @@ def looks_like_time(text: str) -> bool:
     assert parts  # the pattern matches anything
     if not parts["day"]:
         return bool(parts["clock"])
-    return any(parse_day(parts["day"], day_first) is not None for day_first in (True, False))
+    return bool(readings(parts["day"]) or re.fullmatch(r"\d\d?\.\d\d\.\d\d", parts["day"]))
 
 
 class TimeReader:
     """Reads the time and label-time columns, which must both hold numbers or both dates."""
 
-    def __init__(self, day_first: bool | None = None) -> None:
+    def __init__(self, day_first: bool | None = None, date_format: str | None = None) -> None:
+        """``date_format`` is as for strptime. Without it, the dates show their own format."""
         self.numbers: NumberReader | None = None
-        self.dates = False
-        self.day_first = day_first
+        self.dates = date_format is not None
+        self._format = date_format
+        # The orders of day, month and year that fit all dates so far, and the days that each spans.
+        self._spans: dict[str, tuple[float, float]] = dict.fromkeys(_ORDERS, (np.inf, -np.inf))
+
+    @property
+    def day_first(self) -> bool | None:
+        """None while the dates so far could be read in more than one way."""
+        orders = self._orders()
+        return orders == ["dmy"] if len(orders) == 1 else None
 
     def study(self, cells: Cells) -> bool:
         """Learn how times are written. True if nothing in these cells is left in doubt."""
-        cells = as_array(cells)
-        if not (self.dates or self.numbers):
-            self._choose_kind(cells)
-        if not (self.dates and is_text(cells)) or self.day_first is not None:
+        cells = self._typed(cells)
+        if self._format or not (self.dates and is_text(cells)) or _iso(cells[:20]) is not None:
             return True
-        doubt = False
-        for day in distinct(_split(cells)[0])[0]:
-            as_day_first, as_month_first = (parse_day(day or "", first) for first in (True, False))
-            if (as_day_first is None) != (as_month_first is None):
-                self.day_first = as_month_first is None
-                return True
-            doubt |= as_day_first != as_month_first or bool(re.match(r"\d\d?[-/]\d", day or ""))
-        return not doubt
+        days = [readings(day or "") for day in distinct(_split(cells)[0])[0]]
+        for day in days:
+            if fitting := [order for order in self._spans if order in day]:
+                spans = ((order, *self._spans[order], day[order]) for order in fitting)
+                self._spans = {o: (min(low, at), max(high, at)) for o, low, high, at in spans}
+        # Dates that agree in every order, like 1/1/2024, still say nothing of those to come.
+        return len(self._spans) == 1 or all(len(day) in (0, 3) and _agree(day) for day in days)
 
     def __call__(self, cells: Cells) -> Floats:
-        cells = as_array(cells)
-        if not (self.dates or self.numbers):
-            self._choose_kind(cells)
+        return self.exact(cells)[0]
+
+    def exact(self, cells: Cells) -> tuple[Floats, Ints]:
+        """The times as floats, with NaN for missing, and what the floats are too short to hold.
+
+        That is a date's nanoseconds past the microsecond, or the last digits of a whole number.
+        """
+        cells = self._typed(cells)
         if self.numbers:
             if _is_instant(cells):
                 raise CellError(0, "is a date, but the other times are numbers")
-            return self.numbers(cells)
-        if _is_instant(cells):
-            return _seconds(cells)
-        cells = cells.cast(pa.string())
-        for iso in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
-            with suppress(pa.ArrowInvalid):
-                cells[:20].cast(iso)  # a cast that fails is slow, so try a few first
-                return _seconds(cells.cast(iso))
-        self.study(cells)
-        days, clocks = _split(cells)
-        seconds = _parse_each(days, self._day) + _parse_each(clocks, parse_clock)
-        return np.round(seconds * 1e6) / 1e6  # as Arrow's microseconds would give
+            times = self.numbers(cells)
+            return times, _lost_digits(cells, times)
+        if not _is_instant(cells):
+            cells = cells.cast(pa.string())
+            parsed = parse_dates(cells, self._format) if self._format else _iso(cells)
+            if parsed is None:
+                return self._inferred(cells)
+            cells = parsed
+        if getattr(cells.type, "unit", None) == "ns":
+            return _as_times(*np.divmod(view(cells, np.int64), 1000), flags(cells.is_null()))
+        cells = cells.cast(pa.timestamp("us", getattr(cells.type, "tz", None)))
+        return _as_times(view(cells, np.int64), 0, flags(cells.is_null()))
 
-    def _choose_kind(self, cells: pa.Array) -> None:
+    def _typed(self, cells: Cells) -> pa.Array:
+        """The cells as an array. The first that are not empty decide between numbers and dates."""
+        cells = as_array(cells)
+        if self.dates or self.numbers:
+            return cells
         if _is_instant(cells):
             self.dates = True
-            return
+            return cells
         texts = [str(value) for value in distinct(cells)[0][:100]]
         texts = [text for text in texts if text.strip().lower() not in PLACEHOLDERS]
         if texts and is_number(texts[0]) and not looks_like_time(texts[0]):
             self.numbers = NumberReader(decimal_mark(texts) or ".")
         else:
             self.dates = bool(texts)
+        return cells
 
-    def _day(self, text: str) -> float | None:
+    def _inferred(self, cells: pa.Array) -> tuple[Floats, Ints]:
+        self.study(cells)
+        days, *clocks = _split(cells)
+        seconds = _parse_each(days, self._day)
+        nanoseconds = sum(_parse_each(clock, parse_clock) for clock in clocks)
+        microseconds, remainders = np.divmod(nanoseconds, 1000)
+        return _as_times(seconds * 10**6 + microseconds, remainders, seconds == _NO_TIME)
+
+    def _orders(self) -> list[str]:
+        """Most dates like 13/02/24 could be year first. That counts if it brings them closer."""
+        spans = {order: high - low for order, (low, high) in self._spans.items()}
+        closest = min(spans, key=spans.__getitem__)
+        return [order for order in spans if order != "ymd" or order == closest]
+
+    def _day(self, text: str) -> int | None:
         if text.lower() in PLACEHOLDERS:
-            return nan
-        seconds = parse_day(text, bool(self.day_first))
-        if self.day_first is None and seconds != parse_day(text, True):
-            raise ValueError("could be day first or month first. Write dates as 2024-01-31")
-        return seconds
+            return _NO_TIME
+        day, orders = readings(text), self._orders()
+        fitting = {order: day[order] for order in orders if order in day}
+        if not _agree(fitting):
+            raise ValueError(f"could be {' or '.join(map(_ORDERS.__getitem__, fitting))}")
+        if day and not fitting:
+            raise ValueError(f"is not a date like the others, which are {_ORDERS[orders[0]]}")
+        return next(iter(fitting.values()), None)
+
+
+def _agree(day: dict[str, int]) -> bool:
+    return len(set(day.values())) < 2
 
 
 def _is_instant(cells: pa.Array) -> bool:
     return pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type)
 
 
-def _seconds(cells: pa.Array) -> Floats:
-    zone = getattr(cells.type, "tz", None)
-    return floats(cells.cast(pa.timestamp("us", zone), safe=False).view(pa.int64())) / 1e6
+def _as_times(
+    microseconds: Ints, remainders: Ints | int, missing: np.ndarray
+) -> tuple[Floats, Ints]:
+    return np.where(missing, np.nan, microseconds / 1e6), np.where(missing, 0, remainders)
+
+
+def _lost_digits(cells: pa.Array, times: Floats) -> Ints:
+    lost = np.zeros(len(times), np.int64)
+    long = (np.abs(times) >= 2**53) & (np.abs(times) < 2**63)
+    if long.any() and not pa.types.is_floating(cells.type):
+        cells = cells.filter(from_numpy(long.view(np.uint8)).cast(pa.bool_()))
+        try:
+            whole = view(cells.cast(pa.int64()), np.int64)
+        except pa.ArrowInvalid:  # such as 1.7e18, or one with a stray space
+            digits = (re.sub(r"[^\d.e+-]", "", text.lower()) for text in cells.to_pylist())
+            whole = np.array([int(Decimal(text)) for text in digits])
+        lost[long] = whole - times[long].astype(np.int64)
+    return lost
+
+
+def _iso(cells: pa.Array) -> pa.Array | None:
+    for unit in ("us", "ns"):
+        for iso in (pa.timestamp(unit), pa.timestamp(unit, "UTC")):
+            with suppress(pa.ArrowInvalid):
+                cells[:20].cast(iso)  # a cast that fails is slow, so try a few first
+                return cells.cast(iso)
+    return None
+
+
+def parse_dates(cells: pa.Array, date_format: str) -> pa.Array:
+    """Text as timestamps, in a format as for strptime."""
+    import duckdb
+
+    pattern = date_format.replace("%f", "%n").replace("'", "''")  # %n takes up to nine digits
+    query = f"try_strptime(trim(text), '{pattern}')"
+    try:
+        with duckdb.connect(config={"threads": 1}) as database:
+            relation = database.from_arrow(pa.Table.from_arrays([cells], ["text"]))
+            parsed = relation.select(query).to_arrow_table().column(0).combine_chunks()
+    except duckdb.Error as error:
+        reason = str(error).splitlines()[0].rpartition(": ")[2]
+        raise InputError(f"Cannot use the date format {date_format!r}: {reason}.") from None
+    for row in np.flatnonzero(flags(parsed.is_null())).tolist():
+        if (cells[row].as_py() or "").strip().lower() not in PLACEHOLDERS:
+            raise CellError(row, f"is not a date in the format {date_format}")
+    return parsed
 
 
 def _split(cells: pa.Array) -> list[pa.Array]:
-    """Days and times of day apart. Each has few different values, so Python can parse those."""
+    """The day, then the time of day as written with colons and as written with dots."""
     return pc.extract_regex(cells, _DAY_AND_CLOCK).flatten()
 
 
-def _parse_each(cells: pa.Array, parse: Callable[[str], float | None]) -> Floats:
+def _parse_each(cells: pa.Array, parse: Callable[[str], int | None]) -> Ints:
     texts, indices = distinct(cells)
-    parsed = np.empty(len(texts))
+    parsed = np.empty(len(texts), np.int64)
     for index, text in enumerate(texts):
         try:
-            seconds = parse(text or "")
+            if (number := parse(text or "")) is None:
+                raise ValueError("is not a date in a form that kappaplus knows")
         except ValueError as doubt:
-            raise CellError(first_row(indices, index), str(doubt)) from None
-        if seconds is None:
-            raise CellError(first_row(indices, index), _NOT_A_DATE)
-        parsed[index] = seconds
+            raise CellError(first_row(indices, index), f"{doubt}. {_STATE_IT}") from None
+        parsed[index] = number
     return parsed[indices]

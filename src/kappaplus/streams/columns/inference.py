@@ -15,14 +15,14 @@ from kappaplus.streams.columns.cells import (
     Cells,
     as_array,
     distinct,
-    is_hashable,
     is_missing,
     is_text,
 )
-from kappaplus.streams.columns.codes import category_key
 from kappaplus.streams.columns.dates import looks_like_time
 from kappaplus.streams.columns.numbers import NumberReader, decimal_mark, is_number, parse_number
+from kappaplus.streams.columns.spellings import category_key
 from kappaplus.streams.table import Kind, RawTable, Rows
+from kappaplus.streams.values import is_hashable
 
 ENOUGH = 20  # rows that it takes to trust a pattern
 _LONG_RUN = 200  # rows after which counting up is no longer likely to be a sorted feature
@@ -95,7 +95,7 @@ class Sample:
                     raise InputError(
                         f"{self._table.name}, {self.rows.where(int(np.argmax(indices == index)))}, "
                         f"column {self._table.columns[column].name}: the comma in {value!r} could "
-                        "mark decimals or thousands. Write a decimal point, or no separator."
+                        "mark decimals or thousands. Say which with --decimal."
                     )
         return NumberReader(decimal or ".")
 
@@ -131,6 +131,8 @@ class Sample:
         return numbers[np.isfinite(numbers)]
 
     def _decimal(self, column: int) -> str | None:
+        if stated := self._table.columns[column].decimal:
+            return stated
         marks = self._decimal_marks()
         if not marks:
             return "."

@@ -1,15 +1,21 @@
 """Refusing a target, or a column of predictions, that cannot hold classes."""
 
+import re
+from contextlib import suppress
+
 import pyarrow as pa
 
 from kappaplus.common.errors import InputError
 from kappaplus.common.limits import MAX_CLASSES
-from kappaplus.streams.columns.cells import as_array
-from kappaplus.streams.columns.codes import category_key
+from kappaplus.streams.columns.cells import Cells, as_array, concatenated
 from kappaplus.streams.columns.inference import ENOUGH, Sample, are_times, present_texts
 from kappaplus.streams.columns.numbers import is_number, parse_number
 from kappaplus.streams.columns.roles import Roles, listing
-from kappaplus.streams.table import RawTable
+from kappaplus.streams.columns.spellings import category_key
+from kappaplus.streams.table import SAMPLE_ROWS, RawTable, sample_size
+
+_MOST_GUESSED = 40  # whole numbers in a last column that nothing else marks as the class
+_CLASS_NAME = re.compile(r"(?i)class|label|categor|(^|[\W_])(y|id|code|type)$")
 
 
 def check_target(table: RawTable, roles: Roles, sample: Sample) -> None:
@@ -19,13 +25,15 @@ def check_target(table: RawTable, roles: Roles, sample: Sample) -> None:
             name = table.columns[column].name
             raise InputError(f"{table.name}: column {name} holds lists or records, not classes.")
     target = table.columns[roles.target]
-    labels, count = present_texts(sample.rows.cells[roles.target])
+    labels, count = present_texts(_enough_of(table, roles.target, sample))
     if len(target.values or ()) > MAX_CLASSES:
         raise InputError(f"{table.name}: {target.name} declares more than {MAX_CLASSES:,} classes.")
     if target.values is None and not (
         roles.is_nominal(roles.target) or roles.is_kept(roles.target)
     ):
         why = _not_classes(labels, count)
+        if not why and roles.target_is_guessed() and _is_measurement(str(target.name), labels):
+            why = f"looks like a measurement, with {len(labels):,} different numbers"
         if not labels and roles.target_is_guessed():
             why = "is empty in the first rows"
         elif len(labels) == 1 and (rival := roles.rival_target()):
@@ -44,6 +52,29 @@ def check_target(table: RawTable, roles: Roles, sample: Sample) -> None:
                 f"({listing(labels, 3)}). Log the predicted class, and name the true one with "
                 "--target."
             )
+
+
+def _enough_of(table: RawTable, column: int, sample: Sample) -> Cells:
+    """A wide table's sample is so short that most of 500 classes would be in it only once."""
+    cells = sample.rows.cells[column]
+    cut_short = sample_size(len(table.columns)) <= sample.rows.count < SAMPLE_ROWS
+    if not cut_short or len(present_texts(cells)[0]) <= len(cells) / 2:
+        return cells
+    if not table.repeatable or table.grows:  # the limit on classes is left to catch these
+        return concatenated([cells, cells])
+    parts = []
+    with suppress(InputError):  # reading proper will report it
+        for rows in table.read([column]):
+            parts.append(rows.cells[column])
+            if sum(map(len, parts)) >= SAMPLE_ROWS:
+                break
+    return concatenated(parts or [cells])[:SAMPLE_ROWS]
+
+
+def _is_measurement(name: str, texts: list[str]) -> bool:
+    if len(texts) <= _MOST_GUESSED or _CLASS_NAME.search(name):
+        return False
+    return all(map(is_number, texts))
 
 
 def _not_classes(texts: list[str], count: int) -> str | None:

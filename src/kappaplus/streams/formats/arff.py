@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import partial
 from itertools import islice
 
 import numpy as np
 from pyarrow.csv import ParseOptions
 
 from kappaplus.common.errors import InputError
-from kappaplus.streams.columns.cells import from_numpy, from_strings
+from kappaplus.streams.columns.cells import CellError, Cells, from_numpy, from_strings
+from kappaplus.streams.columns.dates import parse_dates
 from kappaplus.streams.columns.roles import is_label_name
 from kappaplus.streams.formats.text import Chunk, Text, gather_rows, split_regular
 from kappaplus.streams.table import Kind, RawColumn, RawTable, Rows, run_size
@@ -17,6 +19,13 @@ _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|[{{}},]|%.*|['"]|[^\s{{}},%]+""")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_ISO_8601 = re.compile(r"(yyyy-MM-dd(('?T'?| )HH:mm(:ss)?)?)?")
+# The fields of Java's SimpleDateFormat, and strptime's for each, by the letter's count.
+_DATE_FIELDS = {
+    "y": ("%Y", "%y", "%Y"), "M": ("%m", "%m", "%b", "%B"), "d": ("%d",), "D": ("%j",),
+    "E": ("%a", "%a", "%a", "%A"), "a": ("%p",), "H": ("%H",), "h": ("%I",), "m": ("%M",),
+    "s": ("%S",), "S": ("%g", "%g", "%g", "%f"), "z": ("%Z",), "Z": ("%z",), "X": ("%z",),
+}  # fmt: skip
 
 
 class _Malformed(Exception):
@@ -74,8 +83,10 @@ class ArffTable(RawTable):
     def _add_attribute(self, line: str) -> None:
         match = _ATTRIBUTE.fullmatch(line)
         tokens = _tokens(match[2]) if match else []
-        if not match or not tokens:
+        if not match:
             raise _Malformed("an attribute needs a name and a type")
+        if not tokens:
+            raise _Malformed(f"attribute {_unquoted(match[1])} has no type")
         column, kind = RawColumn(_unquoted(match[1])), tokens[0].lower()
         omitted: str | None = None
         if kind == "{" and tokens[-1] == "}":
@@ -86,8 +97,9 @@ class ArffTable(RawTable):
             column.numeric, omitted = True, "0"
         elif kind == "date":
             column.kind = Kind.TIMESTAMPS
-            if order := re.search(r"^\S+\s+\W?(d+\WM|M+\Wd)", match[2]):
-                self.day_first = order[1].startswith("d")
+            pattern = " ".join(map(_unquoted, tokens[1:]))
+            if not _ISO_8601.fullmatch(pattern):
+                column.parse = partial(_dates, pattern)
         elif kind != "string":
             raise _Malformed(
                 f"attribute {column.name} has the type {match[2][:40]!r}; "
@@ -164,6 +176,22 @@ class ArffTable(RawTable):
 
 def is_arff(head: bytes) -> bool:
     return bool(re.match(rb"(?:\s++|%[^\n]*+)*+@(relation|attribute)\b", head, re.IGNORECASE))
+
+
+def _dates(pattern: str, cells: Cells) -> Cells:
+    """Dates in a pattern of Java's. Only a column that is used as a time is read so."""
+
+    def translate(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return "%%" if match[0] == "%" else match[0][1:-1].replace("%", "%%") or "'"
+        if match[1] not in _DATE_FIELDS:
+            raise CellError(0, f"has the format {pattern}, in which {match[0]} cannot be read")
+        return _DATE_FIELDS[match[1]][: len(match[0])][-1]
+
+    date_format = re.sub(r"'[^']*'|%|([A-Za-z])\1*", translate, pattern)
+    if "%p" not in date_format:  # hh with no AM or PM can only mean the 24-hour clock
+        date_format = date_format.replace("%I", "%H")
+    return parse_dates(cells, date_format)
 
 
 def _lines(data: bytes) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
 from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.dates import looks_like_time
@@ -20,23 +21,34 @@ _has_content = re.compile(CONTENT).search
 class TableBounds:
     """Where a table starts, and which fields of a record are its columns."""
 
-    def __init__(self, name: str, records: Sequence[Record], unit: str = "line") -> None:
+    def __init__(
+        self, name: str, sheet: Iterable[Record], header: int | None = None, unit: str = "line"
+    ) -> None:
+        """``header`` is the number of the line that names the columns, 0 if none does, or None
+        if that is to be inferred."""
         self._place = f"{name}, {unit}"
-        records = [record for record in records if any(map(_has_content, record[1]))]
+        sheet = islice((record for record in sheet if record[0] >= (header or 0)), LOOK_AHEAD)
+        records = [record for record in sheet if any(map(_has_content, record[1]))]
+        if header and not (records and records[0][0] == header):
+            raise InputError(f"{self._place} {header:,}: there is no header here.")
         if not records:
             raise InputError(f"{name} is empty.")
-        top = _first_of_table([fields for _, fields in records])
-        top += _is_caption(records[top : top + 3])
+        top = 0
+        if header is None:
+            top = _first_of_table([fields for _, fields in records])
+            top += _is_caption(records[top : top + 3])
         first = [field.strip() for field in records[top][1]]
         body = [fields for _, fields in records[top + 1 :] if not _is_comment(fields)]
         self.fields = commonest(map(len, body)) if body else len(first)
         # R writes row names first and gives them no heading.
         row_names = (
-            self.fields == len(first) + 1
+            header != 0
+            and self.fields == len(first) + 1
             and sum(bool(_has_content(fields[-1])) for fields in body) > len(body) / 2
             and len({fields[0] for fields in body}) == len(body)
         )
-        self._header = first if _is_header(first, body, row_names) else None
+        named = _is_header(first, body, row_names) if header is None else header > 0
+        self._header = first if named else None
         data = records[top + bool(self._header) :]
         self.start = data[0][0] if data else records[-1][0] + 1  # the number of the first row
         names = [""] * row_names + first

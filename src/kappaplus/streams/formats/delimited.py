@@ -12,37 +12,49 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow.csv import ParseOptions
 
+from kappaplus.common.csv_text import is_predictions, unescaped
 from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.numbers import is_number
 from kappaplus.streams.formats.bounds import CONTENT, Record, TableBounds, commonest
-from kappaplus.streams.formats.text import Chunk, Text, gather_rows, split_regular
+from kappaplus.streams.formats.text import MAX_ROW_BYTES, Chunk, Text, gather_rows, split_regular
 from kappaplus.streams.table import LOOK_AHEAD, RawTable, Rows, run_size
 
-_MAX_QUOTED_BYTES = 1 << 20
 _SEPARATORS = "\t;|, "  # of those that fit equally well, the first is least likely to be chance
 
 
 class DelimitedTable(RawTable):
-    def __init__(self, text: Text) -> None:
+    def __init__(self, text: Text, separator: str | None = None, header: int | None = None) -> None:
+        """The separator and the header's line are inferred unless they are given."""
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
         self.name, self.repeatable = text.name, text.repeatable
         self._text = text
-        top = Chunk(1, text.head.data[: text.head.data.find(b"\n", 1 << 20) + 1 or None])
-        self._separator = max(_SEPARATORS, key=lambda separator: self._fit(top, separator))
-        self._bounds = TableBounds(self.name, self._first_records(top, self._separator))
+        top = text.head.after(header - 1) if header else text.head
+        top = Chunk(top.line, top.data[: top.data.find(b"\n", 1 << 20) + 1 or None])
+        self._ours = is_predictions(top.data)
+        if self._ours:
+            separator, header = ",", 1
+        self._separator = separator or max(_SEPARATORS, key=lambda mark: self._fit(top, mark))
+        self._bounds = TableBounds(self.name, self._first_records(top, self._separator), header)
         self.columns, self.notes = self._bounds.columns, self._bounds.notes
         self.decimal = {",": ".", ";": ","}.get(self._separator)
+        for column in self.columns if self._ours else ():
+            column.name, column.verbatim = unescaped(str(column.name)), True
 
     def read(self, wanted: Collection[int]) -> Iterator[Rows]:
         for chunk in self._closed_chunks():
-            rows = self._regular(chunk)
-            if rows:
+            escapes = self._ours and (b"'" in chunk.data or b"\\" in chunk.data)
+            if not escapes and (rows := self._regular(chunk)):
                 yield rows
-            else:
-                records = self._bounds.data(self._records(chunk, self._separator))
-                yield from gather_rows(records, run_size(len(self.columns)))
+                continue
+            records = self._bounds.data(self._records(chunk, self._separator))
+            if escapes:
+                records = ((line, [*map(unescaped, fields)]) for line, fields in records)
+            yield from gather_rows(records, run_size(len(self.columns)))
 
     def _fit(self, top: Chunk, separator: str) -> float:
         """The share of lines that the separator splits alike, not counting a title's."""
+        if separator != "," and separator.encode() not in top.data:
+            return 0.0
         records = [fields for _, fields in self._first_records(top, separator) if fields]
         widths = [len(fields) for fields in records]
         words = separator == " " and not any(is_number(f) for row in records[:20] for f in row)
@@ -90,7 +102,7 @@ class DelimitedTable(RawTable):
             held = None
             if end < len(chunk.data):
                 held = Chunk(chunk.line + chunk.data.count(b"\n", 0, end), chunk.data[end:])
-                if len(held.data) > _MAX_QUOTED_BYTES:
+                if len(held.data) > MAX_ROW_BYTES:
                     break
         if held:
             raise InputError(

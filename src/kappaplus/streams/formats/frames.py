@@ -57,6 +57,8 @@ def frame_table(data: Any) -> FrameTable | None:
             cells.append(_cells(series))
             columns.append(RawColumn(name, _declared_kind(cells[-1])))
         return FrameTable(columns, cells)
+    if hasattr(data, "get_columns"):  # Polars, not all of whose types Arrow has
+        data = {series.name: series for series in data.get_columns()}
     if isinstance(data, Mapping):
         cells = [_cells(values) for values in data.values()]
         columns = [RawColumn(name, _declared_kind(c)) for name, c in zip(data, cells, strict=True)]
@@ -141,13 +143,21 @@ def _cells(values: Any) -> Cells:
     if isinstance(values, str) or not isinstance(values, Iterable):
         raise InputError(f"Expected a column of values, but found {values!r:.40}.")
     if hasattr(values, "to_arrow"):
-        return values.to_arrow()
+        return _from_polars(values)
     if getattr(values, "dtype", object) != np.dtype(object):
         with suppress(pa.ArrowException, TypeError):
             array = pa.array(values, from_pandas=True)
             if "extension" not in str(array.type):  # periods and intervals mean more as objects
                 return array
     return list(values)
+
+
+def _from_polars(series: Any) -> Cells:
+    kind = str(getattr(series, "dtype", ""))
+    if kind in ("Int128", "UInt128"):
+        narrow = series.cast(int, strict=False)
+        series = narrow if narrow.null_count() == series.null_count() else series.cast(str)
+    return series.to_list() if kind == "Object" else series.to_arrow()
 
 
 def _plain(cells: Cells) -> Cells:
@@ -170,5 +180,6 @@ def _plain(cells: Cells) -> Cells:
     if pa.types.is_duration(kind):
         return cells.cast(pa.int64())
     if pa.types.is_decimal(kind):
-        return cells.cast(pa.string()).cast(pa.float64())  # a direct cast is off in the last bit
+        text = cells.cast(pa.string())  # a direct cast to floats is off in the last bit
+        return text.cast(pa.float64()) if kind.scale else text  # whole ones may be long names
     return cells.cast(pa.float64()) if pa.types.is_floating(kind) else cells

@@ -30,8 +30,9 @@ class JsonLinesTable(RawTable):
             first.extend(fields for _, fields in islice(objects, SAMPLE_ROWS - 1))
         self._keys = _keys_of(first)
         self._hurried = not text.repeatable and len(first) < SAMPLE_ROWS
-        self._position = {_fold(key): i for i, key in enumerate(self._keys)}
-        self._position |= {key: i for i, key in enumerate(self._keys)}
+        self._position = {key: i for i, key in enumerate(self._keys)}
+        self._folded = {_fold(key): key for key in reversed(self._keys)}
+        self._respelt = ""
         self.columns = [RawColumn(k, Kind.OTHER if k in self._lists else None) for k in self._keys]
 
     def read(self, wanted: Collection[int]) -> Iterator[Rows]:
@@ -70,12 +71,28 @@ class JsonLinesTable(RawTable):
             return list(fields.values())
         record: list[str | None] = [None] * len(self._keys)
         for key, value in fields.items():
-            position = self._position.get(key, self._position.get(_fold(key)))
+            position = self._position.get(key)
+            if position is None and key not in self._ignored:
+                position = self._respelling(key, fields)
             if position is not None:
                 record[position] = value
             elif value is not None and key not in self._ignored:
                 self._ignore(key, line)
         return record
+
+    def _respelling(self, key: str, fields: dict[str, Any]) -> int | None:
+        """The column whose key differs only in case, unless the object has both keys."""
+        usual = self._folded.get(_fold(key))
+        if usual is None or sum(_fold(other) == _fold(key) for other in fields) > 1:
+            return None
+        self._respelt = self._respelt or f"Read the key {key} as {usual}."
+        self._note()
+        return self._position[usual]
+
+    def _note(self) -> None:
+        keys = listing(list(self._ignored))
+        absent = keys and f"Set aside, as absent from the first {SAMPLE_ROWS:,} rows: {keys}."
+        self.notes = [note for note in (absent, self._respelt) if note]
 
     def _ignore(self, key: str, line: int) -> None:
         if self._hurried and line <= SAMPLE_ROWS:  # from a file, it would have been a column
@@ -85,18 +102,24 @@ class JsonLinesTable(RawTable):
             )
         if len(self._ignored) < _MOST_IGNORED:
             self._ignored[key] = None
-            keys = listing(list(self._ignored))
-            self.notes = [f"Set aside, as absent from the first {SAMPLE_ROWS:,} rows: {keys}."]
+            self._note()
 
 
 def _keys_of(objects: list[dict[str, Any]]) -> list[str]:
     """Every key. One that some objects omit keeps its place before the keys that follow it."""
     keys = list(objects[0])
-    known = set(map(_fold, keys))
-    for order in dict.fromkeys(map(tuple, objects)):
+    orders = dict.fromkeys(map(tuple, objects))
+    # Keys that differ only in case are one, unless some object has both.
+    twins = {name for order in orders for name, n in Counter(map(_fold, order)).items() if n > 1}
+
+    def identity(key: str) -> str:
+        return key if _fold(key) in twins else _fold(key)
+
+    known = set(map(identity, keys))
+    for order in orders:
         for position, key in enumerate(order):
-            if _fold(key) not in known:
-                known.add(_fold(key))
+            if identity(key) not in known:
+                known.add(identity(key))
                 later = next((other for other in order[position + 1 :] if other in keys), None)
                 keys.insert(len(keys) if later is None else keys.index(later), key)
     # The last column is the default target, which an occasional extra key must not become.

@@ -35,7 +35,9 @@ class ParquetTable(RawTable):
     @contextmanager
     def _open(self) -> Iterator[parquet.ParquetFile]:
         try:
-            with parquet.ParquetFile(self._path, buffer_size=1 << 16, pre_buffer=False) as file:
+            with parquet.ParquetFile(
+                self._path, buffer_size=1 << 16, pre_buffer=False, page_checksum_verification=True
+            ) as file:
                 yield file
         except (pa.ArrowException, OSError) as error:
             reason = str(error).splitlines()[0].rstrip(".")

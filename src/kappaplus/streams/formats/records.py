@@ -2,23 +2,18 @@
 
 import time
 from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
-from datetime import UTC, date, datetime, timedelta
-from decimal import Decimal
-from functools import partial
 from itertools import chain, islice
-from numbers import Integral, Real
 from typing import Any
 
-import numpy as np
-
 from kappaplus.common.errors import InputError
-from kappaplus.streams.columns.cells import is_hashable, is_null
 from kappaplus.streams.columns.roles import listing
 from kappaplus.streams.table import Kind, RawColumn, RawTable, Rows, counting_from, sample_size
+from kappaplus.streams.values import _instant, as_number, feature_for, is_null, whole  # noqa: F401
 
+_whole = whole  # pickled learners name this and _instant here
 _WAIT = 0.2  # seconds for which a slow iterator's rows are held back
-_EPOCH = datetime(1970, 1, 1)
-_LABEL = object()  # the key under which a pair's label joins its dict
+_LABEL, _WEIGHT = object(), object()  # the keys under which these join a row's dict
+_WEIGHT_NAMES = {"w", "weight", "sample_weight"}
 
 
 class RecordTable(RawTable):
@@ -49,6 +44,9 @@ class RecordTable(RawTable):
         self._named = {str(name).casefold() for name in named}
         if self._pairs:
             self.columns, self._keys, self.target = [RawColumn("label")], {_LABEL: None}, 0
+            if any(map(_has_extras, records if isinstance(records, list) else first)):
+                self.columns.append(RawColumn("{weight}"))
+                self._keys[_WEIGHT], self.weight = None, 1
         self._add_columns(self._as_dict(first[0], 0))
 
     def read(self, wanted: Collection[int]) -> Iterator[Rows]:
@@ -77,13 +75,22 @@ class RecordTable(RawTable):
         try:
             if not self._pairs:
                 return {**record}
-            x, label = record
-            return {**x, _LABEL: label}
-        except (TypeError, ValueError):
+            if len(record) == 2 and self.weight is None:
+                x, label = record
+                return {**x, _LABEL: label}
+            x, label, extras = record if len(record) == 3 else (*record, {})
+            fields = {**x, _LABEL: label, _WEIGHT: next(iter(extras.values()), 1.0)}
+        except (TypeError, ValueError, AttributeError):
             raise InputError(
                 f"{self.name}, row {row + 1:,}: expected a dict of features and a label, "
                 f"but found {listing([repr(record)])}."
             ) from None
+        if self.weight is None or len(extras) > 1 or not extras.keys() <= _WEIGHT_NAMES:
+            raise InputError(
+                f"{self.name}, row {row + 1:,}: a third item can only give the row's weight, as "
+                "in (x, y, {'w': 10}), and then the first row needs one too."
+            )
+        return fields
 
     def _news(self, fields: dict[Any, Any]) -> Iterator[RawColumn]:
         for key, value in fields.items():
@@ -103,40 +110,19 @@ class RecordTable(RawTable):
         cells = {}
         for position, (key, column) in enumerate(zip(self._keys, self.columns, strict=True)):
             values = [fields.get(key) for fields in run]
-            cells[position] = values if column.restore in (float, _whole) else _seconds(values)
+            plain = column.restore in (float, whole)
+            cells[position] = values if plain else [*map(as_number, values)]
         return Rows(len(run), cells, counting_from(start + 1))
 
 
 def _column_for(key: Hashable, value: object) -> RawColumn:
-    if isinstance(value, bool | np.bool_):
-        return RawColumn(key, Kind.NOMINAL)
-    if isinstance(value, Integral):  # one too long for a float must be a name
-        exact = abs(int(value)) <= 2**53
-        return RawColumn(key, Kind.NUMERIC if exact else Kind.NOMINAL, restore=_whole)
-    if isinstance(value, Real | Decimal):
-        return RawColumn(key, Kind.NUMERIC)
-    if isinstance(value, date):
-        return RawColumn(key, Kind.NUMERIC, restore=partial(_instant, like=value))
-    return RawColumn(key, Kind.NOMINAL if is_hashable(value) else Kind.OTHER)
+    feature = feature_for(key, value)
+    if feature is None:
+        return RawColumn(key, Kind.OTHER)
+    return RawColumn(
+        key, Kind.NOMINAL if feature.nominal else Kind.NUMERIC, restore=feature.restore
+    )
 
 
-def _whole(number: float) -> float:
-    return int(number) if number.is_integer() else number
-
-
-def _instant(seconds: float, like: date) -> date:
-    moment = _EPOCH + timedelta(seconds=seconds)
-    if not isinstance(like, datetime):
-        return moment.date()
-    return moment.replace(tzinfo=UTC).astimezone(like.tzinfo) if like.tzinfo else moment
-
-
-def _seconds(values: list[Any]) -> list[Any]:
-    def convert(value: Any) -> Any:
-        if is_null(value) or not isinstance(value, date):
-            return value
-        if not isinstance(value, datetime):
-            return (value - _EPOCH.date()).total_seconds()
-        return value.timestamp() if value.tzinfo else (value - _EPOCH).total_seconds()
-
-    return [convert(value) for value in values]
+def _has_extras(record: Any) -> bool:
+    return isinstance(record, tuple | list) and len(record) == 3

@@ -5,6 +5,7 @@ import codecs
 import gzip
 import io
 import lzma
+import re
 import select
 import time
 import zlib
@@ -24,7 +25,12 @@ CHUNK_BYTES = 1 << 21
 MAX_ROW_BYTES = 1 << 25
 _FIRST_WAIT = 2.0  # seconds that a slow pipe is given to fill the sample
 _LATER_WAIT = 0.2
-_DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh9": bz2, b"\xfd7zXZ": lzma}
+_DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {  # by how a file starts
+    rb"\x1f\x8b": gzip.open,
+    rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
+    rb"\xfd7zXZ": lzma.open,
+    rb"\x28\xb5\x2f\xfd": lambda file: io.BufferedReader(pa.CompressedInputStream(file, "zstd")),
+}
 _NOT_TEXT = {
     b"PK\x03\x04": "is a zip archive. Unpack it or, if it is a workbook, end its name in .xlsx",
     b"PAR1": "is Parquet, which can be read only from an uncompressed file",
@@ -72,9 +78,9 @@ class Text:
 
     def _whole_lines(self, file: io.BufferedReader) -> Iterator[bytes]:
         live = not self.repeatable
-        for magic, module in _DECOMPRESSORS.items():
-            if file.peek(8).startswith(magic):
-                file, live = module.open(file), False
+        for magic, decompress in _DECOMPRESSORS.items():
+            if re.match(magic, file.peek(10)):
+                file, live = decompress(file), False
                 break
         pending, ended = _gather(file, live, _FIRST_WAIT, 3 * SAMPLE_ROWS, LOOK_AHEAD + 1)
         for magic, complaint in _NOT_TEXT.items():

@@ -1,11 +1,10 @@
 """Spreadsheets: the sheet with the most rows, read as the CSV that it would be saved as."""
 
 from collections.abc import Collection, Iterator
-from itertools import islice
 from pathlib import Path
 
 from kappaplus.common.errors import InputError
-from kappaplus.streams.formats.bounds import LOOK_AHEAD, Record, TableBounds
+from kappaplus.streams.formats.bounds import Record, TableBounds
 from kappaplus.streams.formats.text import gather_rows
 from kappaplus.streams.table import RawTable, Rows, run_size
 
@@ -13,7 +12,7 @@ SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 class WorkbookTable(RawTable):
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, header: int | None = None) -> None:
         try:
             import python_calamine as calamine
         except ImportError:
@@ -34,7 +33,7 @@ class WorkbookTable(RawTable):
         if not sheets:
             raise InputError(f"{self.name} is empty.")
         self._sheet = max(sheets, key=lambda sheet: sheet.height)
-        self._bounds = TableBounds(self.name, list(islice(self._records(), LOOK_AHEAD)), "row")
+        self._bounds = TableBounds(self.name, self._records(), header, "row")
         self.columns = self._bounds.columns
         self.notes = self._bounds.notes
         if len(sheets) > 1:
