@@ -1,20 +1,20 @@
 """The ``--predictions`` file: each row's label and predictions, as `score` reads them."""
 
 import os
+import re
 import shutil
 import zlib
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Self
+from typing import IO, Self
 
-import numpy as np
-
-from kappaplus.common.arrays import Floats, IntMatrix, Ints
+from kappaplus.common.arrays import FloatMatrix, IntMatrix
 from kappaplus.common.csv_text import csv_cell, is_predictions, numbered
 from kappaplus.common.errors import InputError
-from kappaplus.common.files import FileKind, PathName, publish, writing
+from kappaplus.common.files import FileKind, PathName, publish, replacing, writing
 from kappaplus.evaluation.run import Run
+from kappaplus.streams.cells_out import CodeCells, lines, number_cells, time_columns
 from kappaplus.streams.stream import Block
 
 PREDICTIONS = FileKind("file of predictions", is_predictions)
@@ -27,7 +27,9 @@ class PredictionsFile:
     draft has a fixed name, and a lock keeps a second run from writing to it.
     """
 
-    def __init__(self, path: PathName, run: Run, keep_draft: bool) -> None:
+    def __init__(
+        self, path: PathName, run: Run, keep_draft: bool, probabilities: bool = False
+    ) -> None:
         self.path = Path(path).resolve()
         if self.path in map(Path.resolve, run.stream.files):
             raise InputError(
@@ -35,9 +37,10 @@ class PredictionsFile:
             )
         self._draft = self.path.with_name(f".{self.path.name}.partial")
         self._run, self._keep_draft = run, keep_draft
+        self._probabilities = probabilities
         self._size = self._checksum = 0
-        self._classes = _Spelling(run.stream.schema.classes)
-        self._entities = _Spelling(run.stream.schema.entities)
+        self._classes = CodeCells(run.stream.schema.classes)
+        self._entities = CodeCells(run.stream.schema.entities or [])
 
     def __enter__(self) -> Self:
         with writing(self.path), ExitStack() as stack:
@@ -56,7 +59,7 @@ class PredictionsFile:
         with writing(self.path), self._cleanup:
             self._file.close()
             if failure is None:
-                publish(self._draft, self.path, PREDICTIONS)
+                self._finish()
 
     def _lock(self, stack: ExitStack) -> None:
         from filelock import FileLock, Timeout
@@ -68,28 +71,52 @@ class PredictionsFile:
             raise InputError(f"Another run is writing {self.path}. Choose another name.") from None
         stack.callback(_remove_lock, path)
 
-    def write(self, block: Block, predictions: IntMatrix) -> None:
-        """Append the block that the run has just taken."""
-        rows = map(str, range(self._run.rows - len(block) + 1, self._run.rows + 1))
-        columns: list[tuple[str, Iterable[str]]] = [("row", rows)]
-        columns += zip(
-            ["label", *self._run.names],
-            map(self._classes, [block.labels, *predictions]),
-            strict=True,
-        )
-        roles = self._run.stream.schema.roles  # named as in the data, so the same options serve
+    def write(
+        self, block: Block, predictions: IntMatrix, probabilities: Sequence[FloatMatrix | None] = ()
+    ) -> None:
+        """Append the block that the run has just taken.
+
+        ``probabilities`` has a matrix of rows by classes for each model, if the file holds them.
+        """
+        schema, last = self._run.stream.schema, self._run.rows
+        names = ["row", "label", *self._run.names]
+        columns = [[*map(str, range(last - len(block) + 1, last + 1))]]
+        columns += map(self._classes, [block.labels, *predictions[: len(self._run.names)]])
+        roles = time_columns(schema, block)  # named as in the data, so that the same options serve
         if block.entities is not None:
-            columns.append((roles.get("entity", "entity"), self._entities(block.entities)))
-        for role, times in {"time": block.times, "label_time": block.label_times}.items():
-            if times is not None:
-                columns.append((roles.get(role, role), _times(times)))
-        names, cells = zip(*columns, strict=True)
-        header = "" if self._size else ",".join(map(csv_cell, numbered(names))) + "\n"
-        data = (header + "\n".join(map(",".join, zip(*cells, strict=True))) + "\n").encode()
+            roles.insert(0, (schema.roles.get("entity", "entity"), self._entities(block.entities)))
+        names += [name for name, _ in roles]
+        columns += [cells for _, cells in roles]
+        for code in range(len(schema.classes) if self._probabilities else 0):
+            columns += (_shares(matrix, code, len(block)) for matrix in probabilities)
+        header = _line([*numbered(names), *self._probability_names()])
+        data = lines(columns) if self._size else header + lines(columns)
         with writing(self.path):
             self._file.write(data)
         self._size += len(data)
         self._checksum = zlib.crc32(data, self._checksum)
+
+    def _probability_names(self) -> list[str]:
+        """They come last, class by class, so that a late class only adds to the end of a row."""
+        classes = self._run.stream.schema.classes if self._probabilities else []
+        return [f"{model}:{label}" for label in classes for model in numbered(self._run.names)]
+
+    def _finish(self) -> None:
+        """Publish the draft or, if a class came after its header, a copy with columns for it."""
+        with self._draft.open("rb") as draft:
+            records = _records(draft)
+            header, names = next(records, b""), self._probability_names()
+            known = next(
+                (n for n in range(len(names), 0, -1) if _ends_with(header, names[n - 1])), 0
+            )
+            if header and known < len(names):
+                header = header[:-1] + b"," + _line(names[known:])
+                width, models = _count_cells(header), len(self._run.names)
+                with replacing(self.path, PREDICTIONS) as copy, copy.open("wb") as file:
+                    file.write(header)
+                    file.writelines(_widened(record, width, models) for record in records)
+                return
+        publish(self._draft, self.path, PREDICTIONS)
 
     def mark(self) -> list[int]:
         """Put all rows so far on disk, and return what `rewind` needs to come back here."""
@@ -119,24 +146,42 @@ class PredictionsFile:
         return left == 0 and checksum == self._checksum
 
 
-class _Spelling:
-    """Turns codes into CSV cells, as the list of names grows. Code -1 is an empty cell."""
-
-    def __init__(self, names: list[Hashable] | None) -> None:
-        self._names = [] if names is None else names
-        self._cells = np.array([""], object)
-
-    def __call__(self, codes: Ints) -> list[str]:
-        if new := self._names[len(self._cells) - 1 :]:
-            cells = np.array([*map(csv_cell, new), ""], object)
-            self._cells = np.concatenate([self._cells[:-1], cells])
-        return self._cells.take(codes).tolist()
-
-
 def _remove_lock(path: Path) -> None:
     with suppress(OSError):  # Windows keeps an open file, and there the library removes it
         path.unlink()
 
 
-def _times(times: Floats) -> list[str]:
-    return ["" if time != time else repr(time) for time in times.tolist()]
+def _line(names: Sequence[str]) -> bytes:
+    return lines([csv_cell(name)] for name in names)
+
+
+def _ends_with(header: bytes, name: str) -> bool:
+    return header.endswith(b"," + _line([name]))
+
+
+def _shares(matrix: FloatMatrix | None, code: int, rows: int) -> list[str]:
+    """One class's probabilities. A class that the model has not met has none of its mass."""
+    if matrix is None or not matrix.shape[1]:
+        return [""] * rows
+    return number_cells(matrix[:, code] if code < matrix.shape[1] else 0 * matrix[:, 0])
+
+
+def _records(file: IO[bytes]) -> Iterator[bytes]:
+    """The rows of a CSV file, in which a quoted cell may hold a line break."""
+    record = b""
+    for line in file:
+        record += line
+        if record.count(b'"') % 2 == 0:
+            yield record
+            record = b""
+
+
+def _count_cells(record: bytes) -> int:
+    return re.sub(rb'"[^"]*"', b"", record).count(b",") + 1
+
+
+def _widened(record: bytes, width: int, models: int) -> bytes:
+    """The row with a probability of 0 for each later class, from each model that gave any."""
+    shares = record[:-1].rsplit(b",", models)[1:]
+    zeros = b"".join(b",0" if re.fullmatch(rb"[\d.e-]+", share) else b"," for share in shares)
+    return record[:-1] + zeros * ((width - _count_cells(record)) // models) + b"\n"
