@@ -59,7 +59,7 @@ class Learner(StoredRecipe, RiverClassifier):
         """The model as parts that learn independently and whose votes add up, for threads."""
         return [self.build(seed)]
 
-    def model(self, seed: Seed) -> Classifier:
+    def build_member(self, seed: Seed) -> Classifier:
         """`build`, for a learner inside another: its own ``seed`` parameter, if set, prevails."""
         return self.build(seed.unless_set(self))
 

@@ -22,7 +22,7 @@ class DriftReset(Learner):
 
     def build(self, seed: Seed) -> Classifier:
         # Negative places, since the members of an ensemble take those from 0 up.
-        models = [self.learner.model(seed), self.learner.model(seed.child(-1))]
+        models = [self.learner.build_member(seed), self.learner.build_member(seed.child(-1))]
         return DriftResetModel(models=models, monitor=self.detector.monitor(seed.child(-2)))
 
 

@@ -22,7 +22,7 @@ class SWT(Learner):
     lags: int = parameter(1, kw_only=False, at_least=0, at_most=10_000)
 
     def build(self, seed: Seed) -> Classifier:
-        return self._around(self.learner.model(seed))
+        return self._around(self.learner.build_member(seed))
 
     def build_shards(self, seed: Seed) -> list[Classifier]:
         return [*map(self._around, self.learner.build_shards(seed.unless_set(self.learner)))]

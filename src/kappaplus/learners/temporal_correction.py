@@ -22,7 +22,7 @@ class TemporalCorrection(Learner):
     learner: Learner = parameter("NaiveBayes", kw_only=False, shown=True)
 
     def build(self, seed: Seed) -> Classifier:
-        return CorrectedModel(inner=self.learner.model(seed), lags=1)
+        return CorrectedModel(inner=self.learner.build_member(seed), lags=1)
 
 
 class CorrectedModel(Classifier):

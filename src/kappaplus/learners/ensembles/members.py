@@ -10,7 +10,7 @@ MAX_MEMBERS = 10_000
 
 def members(learner: Learner, count: int, seed: Seed) -> list[Classifier]:
     """Separate models with separate seeds."""
-    models = [learner.model(seed.child(index)) for index in range(count)]
+    models = [learner.build_member(seed.child(index)) for index in range(count)]
     if any(isinstance(part, Classifier) and part.keeps_time for part in models[0].walk()):
         raise InputError(
             f"{learner!r} must see every row as it arrives, so it cannot be in an ensemble."
