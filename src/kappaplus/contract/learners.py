@@ -237,7 +237,7 @@ def reset(trial: Trial) -> None:
     sample = replace(trial.prompt, declared=True)
     engines, rests = [], []
     for version in sample, sample.relabelled(0, cut):
-        engine = Engine([trial.learner.model(Seed())], Schema([]))
+        engine = Engine([trial.learner.build_member(Seed())], Schema([]))
         pieces = version.pieces(cut)
         for _ in range(2):
             engine.run(next(pieces).batch, 1)
