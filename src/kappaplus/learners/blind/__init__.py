@@ -1,0 +1,1 @@
+"""BlindEnsemble: the best predictor that we can build from labels alone."""

@@ -1,0 +1,75 @@
+"""The arithmetic of learning how far to trust each of several forecasts."""
+
+import math
+
+import numpy as np
+
+from kappaplus.common.arrays import FloatMatrix, Floats
+from kappaplus.compiled import State, inline, kernel, scratch
+from kappaplus.compiled.lanes import LANES, load, repeat, store, total
+
+
+@kernel
+@inline
+def dot(left: Floats, right: Floats, length: int) -> float:
+    sums = repeat(0.0)
+    for start in range(0, length, LANES):
+        sums += load(left, start) * load(right, start)
+    return total(sums)
+
+
+class WeightFilter(State):
+    """The weights of a softmax, learned by an extended Kalman filter.
+
+    Forecasts are much alike, so gradient descent would be slow to tell them apart. The filter
+    keeps the covariance of the weights, and lets them wander so as to follow drift.
+    """
+
+    terms: int  # a multiple of `LANES`
+    wander: float  # the variance that each weight gains with a mistake
+    weights: Floats
+    covariance: FloatMatrix
+    contrast: Floats = scratch("terms")  # the evidence for the label, less its mean for the others
+    direction: Floats = scratch("terms")
+
+    def __init__(self, weights: Floats, variance: float, wander: float) -> None:
+        covariance = variance * np.eye(len(weights))
+        super().__init__(terms=len(weights), wander=wander, weights=weights, covariance=covariance)
+
+    def update(self, terms: int, miss: float) -> float:
+        """Learn from a row as a contest of its label with all other classes, on the first ``terms``
+        of `contrast`. ``miss`` is the probability that the others had, times the row's weight.
+
+        Returns the row's leverage on the weights.
+        """
+        contrast, direction = self.contrast, self.direction
+        for start in range(0, terms, LANES):
+            sums = repeat(0.0)
+            for term in range(terms):
+                sums += contrast[term] * load(self.covariance[term], start)
+            store(direction, start, sums)
+        # Between the true curvature, miss * (1 - miss), and the squared gradient.
+        curvature = miss / 2
+        damping = 1 / (1 + curvature * dot(direction, contrast, terms))
+        for term in range(terms):
+            self.weights[term] += miss * damping * direction[term]
+            line = self.covariance[term]
+            for start in range(0, terms, LANES):
+                learned = curvature * damping * (direction[term] * load(direction, start))
+                store(line, start, load(line, start) - learned)
+            line[term] += self.wander * miss
+        return 1 - damping
+
+
+@kernel
+@inline
+def normalise_scores(scores: Floats, classes: int) -> None:
+    """Turn the first ``classes`` scores into probabilities by a softmax, in place."""
+    top, whole = scores[0], 0.0
+    for label in range(1, classes):
+        top = max(top, scores[label])
+    for label in range(classes):
+        scores[label] = 1.0 if scores[label] == top else math.exp(max(scores[label] - top, -30.0))
+        whole += scores[label]
+    for label in range(classes):
+        scores[label] /= whole
