@@ -7,44 +7,34 @@ import sys
 
 import numpy as np
 
-from kappaplus.recipes.registry import DETECTORS
+import kappaplus as kp
+from benchmarks.errors import alarm_rows, held
+from kappaplus.detectors.catalog import DETECTOR_MODULES
 
-ROWS = 1_000
-
-
-def independent(rate: float):
-    return lambda random: random.random(ROWS) < rate
-
-
-def sticky(rate: float):
-    """The error is drawn afresh at one row in five, and otherwise repeats."""
-    return lambda random: (random.random(ROWS + 1) < rate)[np.cumsum(random.random(ROWS) < 0.2)]
-
-
-ERRORS = {
-    "5% errors": independent(0.05),
-    "20% errors": independent(0.2),
-    "50% errors": independent(0.5),
-    "20% errors, in runs": sticky(0.2),
+ROWS = 20_000
+ERRORS = {  # the rate, and the mean rows between fresh draws
+    "5% errors": (0.05, 1),
+    "20% errors": (0.2, 1),
+    "50% errors": (0.5, 1),
+    "20%, runs of 5": (0.2, 5),
+    "20%, runs of 50": (0.2, 50),
 }
 
 
-def false_alarms(detector: str, errors: str, streams: int = 200) -> np.ndarray:
-    """The number of alarms on each stream."""
-    counts = []
-    for seed in range(streams):
-        fresh = DETECTORS[detector]()
-        if "seed" in fresh.parameters():
-            fresh = fresh.replace(seed=seed)
-        counts.append(sum(map(fresh.update, ERRORS[errors](np.random.default_rng(seed)).tolist())))
-    return np.array(counts)
+def false_alarms(detector: str, errors: str, streams: int = 200) -> str:
+    """The share of streams with an alarm, and the mean number of alarms."""
+    rate, run = ERRORS[errors]
+    series = (held(np.random.default_rng(seed), ROWS, run) < rate for seed in range(streams))
+    counts = np.array(
+        [len(alarm_rows(getattr(kp, detector)(), e, i)) for i, e in enumerate(series)]
+    )
+    return f"{(counts > 0).mean():.1%} ({counts.mean():.1f})"
 
 
 def main(streams: int = 200) -> None:
     print(f"| Detector | {' | '.join(ERRORS)} |\n|:---|{'---:|' * len(ERRORS)}")
-    for detector in DETECTORS:
-        counts = [false_alarms(detector, errors, streams) for errors in ERRORS]
-        cells = [f"{(count > 0).mean():.1%} ({count.mean():.2f})" for count in counts]
+    for detector in DETECTOR_MODULES:
+        cells = [false_alarms(detector, errors, streams) for errors in ERRORS]
         print(f"| `{detector}` | {' | '.join(cells)} |")
 
 

@@ -20,9 +20,21 @@ WORDS_OF_WINDOW = 500  # about, for any window of up to a million inputs
 
 
 class ADWIN(Detector):
-    """Keeps the longest window in which the mean has not changed (Bifet and Gavaldà 2007).
+    """Signals when the mean of an adaptive sliding window rises (Bifet and Gavaldà 2007).
 
-    As in MOA, only a rise of the mean is a drift, unless ``two_sided``. There are no warnings.
+    It keeps the longest window in which the mean has not changed, and tests every 32 inputs. It
+    takes any finite number, and gives no warnings.
+
+    Args:
+        delta: The test's chance of error. A smaller one gives fewer and later alarms.
+        two_sided: Whether a fall of the mean is a drift too. In MOA it is not.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> detector = kp.ADWIN()
+        >>> errors = [1, 0, 0, 0, 0] * 200 + [1] * 100
+        >>> next(row for row, error in enumerate(errors) if detector.update(error))
+        1023
     """
 
     delta: float = parameter(0.002, above=0, below=1)

@@ -6,7 +6,19 @@ from kappaplus.recipes.parameters import parameter
 
 
 class RandomAlarm(Detector):
-    """Signals a drift after any row with probability ``rho`` (Žliobaitė 2013)."""
+    """Signals a drift at random, whatever its input is (Žliobaitė 2013).
+
+    Args:
+        rho: The probability of an alarm after each row.
+        seed: For the draws. By default it comes from the run's seed.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> detector = kp.RandomAlarm()
+        >>> errors = [1, 0, 0, 0, 0] * 200 + [1] * 100
+        >>> next(row for row, error in enumerate(errors) if detector.update(error))
+        5
+    """
 
     rho: float = parameter(0.01, kw_only=False, at_least=0, at_most=1)
     seed: int | None = parameter(None, at_least=0)
@@ -26,7 +38,18 @@ class RandomMonitor(Monitor):
 
 
 class PeriodicAlarm(Detector):
-    """Signals a drift after every ``period`` rows (Bifet 2017)."""
+    """Signals a drift at regular intervals, whatever its input is (Bifet 2017).
+
+    Args:
+        period: The rows from one alarm to the next.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> detector = kp.PeriodicAlarm()
+        >>> errors = [1, 0, 0, 0, 0] * 200 + [1] * 100
+        >>> next(row for row, error in enumerate(errors) if detector.update(error))
+        59
+    """
 
     period: int = parameter(60, kw_only=False, at_least=1)
 

@@ -8,7 +8,20 @@ from kappaplus.recipes.parameters import parameter
 
 
 class DDM(Detector):
-    """Signals when the error rate rises standard deviations above its best (Gama et al. 2004)."""
+    """Signals when the error rate rises standard deviations above its best (Gama et al. 2004).
+
+    Args:
+        min_rows: No signal is given until about this many inputs have been seen.
+        warning_level: The standard deviations that are a warning.
+        drift_level: The standard deviations that are a drift.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> detector = kp.DDM()
+        >>> errors = [1, 0, 0, 0, 0] * 200 + [1] * 100
+        >>> next(row for row, error in enumerate(errors) if detector.update(error))
+        1032
+    """
 
     min_rows: int = parameter(30, at_least=1)
     warning_level: float = parameter(2.0, above=0)

@@ -15,6 +15,17 @@ class ECDD(Detector):
     The limit is the paper's for one false alarm in 400 rows, which is also MOA's. Those printed
     for 100 and 1,000 rows are not offered, since they miss their targets and turn negative. While
     half of the predictions or more are wrong, the limit is out of reach.
+
+    Args:
+        min_rows: The inputs before the first signal.
+        warning_share: The share of the way to the control limit at which it warns.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> detector = kp.ECDD()
+        >>> errors = [1, 0, 0, 0, 0] * 200 + [1] * 100
+        >>> next(row for row, error in enumerate(errors) if detector.update(error))
+        1003
     """
 
     min_rows: int = parameter(30, at_least=1)

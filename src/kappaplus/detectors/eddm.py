@@ -8,7 +8,21 @@ from kappaplus.recipes.parameters import parameter
 
 
 class EDDM(Detector):
-    """Signals when errors come closer together than at their best (Baena-García et al. 2006)."""
+    """Signals when errors come closer together than at their best (Baena-García et al. 2006).
+
+    Args:
+        min_errors: The errors before the first signal.
+        warning_ratio: It warns when the gaps between errors, as their mean plus two standard
+            deviations, fall below this share of their best.
+        drift_ratio: The same, for a drift.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> detector = kp.EDDM()
+        >>> errors = [0, 0, 0, 0, 1, 1] * 100 + [1] * 500
+        >>> next(row for row, error in enumerate(errors) if detector.update(error))
+        657
+    """
 
     min_errors: int = parameter(30, at_least=1)
     warning_ratio: float = parameter(0.95, above=0, at_most=1)

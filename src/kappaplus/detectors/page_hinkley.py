@@ -9,7 +9,20 @@ class PageHinkley(Detector):
     """Signals when inputs have stood above their mean for long enough (Page 1954).
 
     As in MOA, the sum fades and its running minimum is not subtracted, so detection is slower
-    after a long stable period.
+    after a long stable period. It takes any finite number, and gives no warnings.
+
+    Args:
+        min_rows: No drift is signalled until about this many inputs have been seen.
+        tolerance: Taken off the sum at each input, so smaller rises are ignored.
+        threshold: The summed excess over the mean that is a drift.
+        fading: The sum is multiplied by this at each input.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> detector = kp.PageHinkley()
+        >>> errors = [1, 0, 0, 0, 0] * 200 + [1] * 100
+        >>> next(row for row, error in enumerate(errors) if detector.update(error))
+        1075
     """
 
     min_rows: int = parameter(30, at_least=1)

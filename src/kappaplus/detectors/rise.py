@@ -21,13 +21,13 @@ def rise(
 
     ``variance_ratio`` is the variance of a long mean over what independent rows would give.
 
-    The noise is measured half on the earlier rows, and half by the recent rows' own distance from
-    the earlier mean (self-normalisation). So skewed losses need no other scale, and one burst
-    scores at most twice its length over ``variance_ratio``, however high it is.
+    A third of the noise is measured by the recent rows' own distance from the earlier mean
+    (self-normalisation). So skewed losses need no other scale, and one burst scores at most three
+    times its length over ``variance_ratio``, however high it is.
     """
     gap = recent_mean - earlier_mean
     extra = recent_variance + gap * gap - earlier_variance
-    variance = earlier_variance + (extra + abs(extra)) / 4  # half of it, if it is positive
+    variance = earlier_variance + (extra + abs(extra)) / 6  # a third of it, if it is positive
     noise = variance * variance_ratio * (earlier_rows + recent_rows)
     return gap * abs(gap) * earlier_rows * recent_rows / (noise + 1e-300)
 

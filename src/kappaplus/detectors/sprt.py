@@ -14,8 +14,17 @@ class SPRT(Detector):
 
     It is a Bernoulli CUSUM, built from a summary of the paper. Our choices: the usual rate is the
     one since the last alarm, the raised rate goes at most half of the way to 1, and Siegmund's
-    approximation sets the threshold for about one false alarm in ``run_length`` rows. There are no
-    warnings.
+    approximation sets the threshold. There are no warnings.
+
+    Args:
+        run_length: On independent errors, there is about one false alarm in this many rows.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> detector = kp.SPRT()
+        >>> errors = [1, 0, 0, 0, 0] * 200 + [1] * 100
+        >>> next(row for row, error in enumerate(errors) if detector.update(error))
+        1004
     """
 
     run_length: int = parameter(400, at_least=20)

@@ -13,6 +13,18 @@ class DriftReset(Learner):
     """Replaces any learner when a detector finds drift in its errors (Gama et al. 2004).
 
     The replacement has learned the rows of the last warning. This is MOA's SingleClassifierDrift.
+
+    Args:
+        learner: The learner that an alarm restarts, or its spec.
+        detector: The drift detector, or its spec. It sees 1 for each error and 0 otherwise.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.DriftReset(kp.MajorityClass(), kp.DDM())
+        >>> for label in ["up"] * 500 + ["down"] * 5:
+        ...     model.learn_one({"price": 1.0}, label)
+        >>> model.predict_one({"price": 1.0})
+        'down'
     """
 
     learner: Learner = parameter("NaiveBayes", kw_only=False, shown=True)

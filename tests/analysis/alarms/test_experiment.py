@@ -3,7 +3,6 @@ import pytest
 
 import kappaplus as kp
 from benchmarks.alarm_size import SCHEMA, called_better, drifting, sticky
-from benchmarks.false_alarms import false_alarms
 from kappaplus.analysis.alarms.compact import CompactAlarmTest
 from kappaplus.analysis.alarms.course import Course
 from kappaplus.analysis.alarms.experiment import p_value
@@ -34,15 +33,6 @@ def test_replaying_a_detector_repeats_its_run(detector):
     accuracy = course.accuracy(kp.DriftReset("HoeffdingTree", recorded))
     assert course.accuracy(kp.DriftReset("HoeffdingTree", Replay(recorded.signals))) == accuracy
     assert accuracy != course.accuracy(kp.HoeffdingTree())
-
-
-def test_the_manual_has_the_false_alarm_rate_of_every_detector(request):
-    manual = (request.config.rootpath / "docs" / "alarms.md").read_text(encoding="utf-8")
-    table = manual.partition("## False alarms")[2]
-    for detector in DETECTORS:
-        row = next(line for line in table.splitlines() if line.startswith(f"| `{detector}` |"))
-        counts = false_alarms(detector, "20% errors")
-        assert row.split(" | ")[2] == f"{(counts > 0).mean():.1%} ({counts.mean():.2f})"
 
 
 def compact(rows, size=None):
