@@ -40,13 +40,21 @@ def view(array: pa.Array, dtype: type) -> NDArray[Any]:
     return np.frombuffer(array.buffers()[1], dtype, array.offset + len(array))[array.offset :]
 
 
+def holds(texts: pa.Array, character: str) -> bool:
+    """Whether any cell has this ASCII character."""
+    _, offsets, data = texts.buffers()
+    ends = np.frombuffer(offsets, np.int32, len(texts) + 1, 4 * texts.offset)
+    return data is not None and character.encode() in bytes(memoryview(data)[ends[0] : ends[-1]])
+
+
 def flags(array: pa.Array) -> NDArray[np.bool_]:
     return view(array.cast(pa.uint8()), np.bool_)
 
 
 def floats(array: pa.Array) -> Floats:
     """Numbers as float64, with NaN for null."""
-    values = view(array.cast(pa.float64(), safe=False), np.float64)
+    plain = array if array.type == pa.float64() else array.cast(pa.float64(), safe=False)
+    values = view(plain, np.float64)
     return np.where(flags(array.is_null()), np.nan, values) if array.null_count else values
 
 

@@ -15,6 +15,7 @@ from kappaplus.streams.columns.cells import (
     Cells,
     as_array,
     distinct,
+    holds,
     is_missing,
     is_text,
 )
@@ -42,11 +43,18 @@ class Sample:
         self._table = table
         self.rows = rows
         self._marks: dict[int, str | None] | None = None
+        self._kinds: dict[int, Kind] = {}
+        self._parsed: dict[int, Floats | None] = {}
 
     def kind(self, column: int) -> Kind:
+        if declared := self._table.columns[column].kind:
+            return declared
+        if column not in self._kinds:
+            self._kinds[column] = self._inferred_kind(column)
+        return self._kinds[column]
+
+    def _inferred_kind(self, column: int) -> Kind:
         declared = self._table.columns[column]
-        if declared.kind:
-            return declared.kind
         cells = self.rows.cells[column]
         if isinstance(cells, list) and not all(map(is_hashable, cells)):
             return Kind.OTHER
@@ -108,7 +116,7 @@ class Sample:
             numbers = self._numbers(column, as_array(self.rows.cells[column]))
             if numbers is None or not _are_whole(numbers) or name == "row":
                 return None
-            return 0 if _IDENTIFIER.search(name) else 2 if len(np.unique(numbers)) > 2 else None
+            return 0 if _IDENTIFIER.search(name) else 2 if _has_three_values(numbers) else None
         values = self._table.columns[column].values or distinct(self.rows.cells[column])[0]
         if {category_key(value) for value in values} <= {0, 1, "yes", "no", None}:
             return None
@@ -116,6 +124,11 @@ class Sample:
 
     def _numbers(self, column: int, cells: pa.Array) -> Floats | None:
         """The column's numbers, if it is numeric but for a few stray words."""
+        if column not in self._parsed:
+            self._parsed[column] = self._parse(column, cells)
+        return self._parsed[column]
+
+    def _parse(self, column: int, cells: pa.Array) -> Floats | None:
         reader = NumberReader(self._decimal(column) or ".")
         numbers = reader.plain(cells)
         if numbers is None:
@@ -148,7 +161,7 @@ class Sample:
             arrays = {i: as_array(self.rows.cells[i]) for i in inferred}
             texts = {i: cells for i, cells in arrays.items() if is_text(cells)}
             self._marks = {}
-            if any(len(_matching(cells, r"\d,\d")) for cells in texts.values()):
+            if any(map(_has_comma_in_number, texts.values())):
                 for column, cells in texts.items():
                     marked = _matching(cells, r"[.,]\d").unique()[:1000].to_pylist()
                     if marked and sum(map(is_number, marked)) > len(marked) / 2:
@@ -160,8 +173,16 @@ def _matching(cells: Cells, pattern: str) -> pa.Array:
     return cells.filter(pc.match_substring_regex(cells, pattern))
 
 
+def _has_comma_in_number(cells: pa.Array) -> bool:
+    return holds(cells, ",") and len(_matching(cells, r"\d,\d")) > 0
+
+
 def _are_whole(numbers: Floats) -> bool:
     return len(numbers) > 0 and bool((numbers == np.floor(numbers)).all())
+
+
+def _has_three_values(numbers: Floats) -> bool:
+    return bool(((numbers > numbers.min()) & (numbers < numbers.max())).any())
 
 
 def present_texts(cells: Cells) -> tuple[list[str], int]:

@@ -19,6 +19,7 @@ from kappaplus.streams.columns.cells import (
     flags,
     floats,
     from_strings,
+    holds,
     is_text,
 )
 
@@ -26,6 +27,7 @@ from kappaplus.streams.columns.cells import (
 PLACEHOLDERS = MISSING | {"-", "--", "–", "—", ".", "none", "nil", "missing", "-nan"}
 PLACEHOLDERS |= {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 _USUAL_PLACEHOLDERS = from_strings(["", "?", "-", "NA", "N/A", "null", "NULL", "None"])
+_LONG_RUN = 2_000
 
 _CURRENCY = r"(?:[$€£¥₹]\s?)"
 _DIGITS = r"(?:\d+|[1-9]\d{{0,2}}(?:[{group}'’\s]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+"
@@ -73,7 +75,8 @@ class NumberReader:
 
     def __init__(self, decimal: str = ".") -> None:
         self.decimal = decimal
-        self._whole = True  # Arrow parses integers three times as fast as floats
+        # The casts that have not failed yet. Arrow parses integers three times as fast as floats.
+        self._casts = [pa.int32(), pa.float64()] if decimal == "." else [pa.int32()]
 
     def __call__(self, cells: Cells) -> Floats:
         numbers = self.plain(cells)
@@ -96,15 +99,18 @@ class NumberReader:
             return None
 
     def _cast_text(self, cells: pa.Array) -> Floats | None:
-        if self._whole:
+        if pa.int32() in self._casts and holds(cells[:20], "."):
+            self._casts.remove(pa.int32())
+        while self._casts:
             try:
-                cells[:20].cast(pa.int32())  # a cast that fails is slow, so try a few first
-                return floats(cells.cast(pa.int32()))
+                if len(cells) > _LONG_RUN:  # a cast that fails is slow, so try a few first
+                    cells[:20].cast(self._casts[0])
+                return floats(cells.cast(self._casts[0]))
             except pa.ArrowInvalid:
-                self._whole = False
+                del self._casts[0]
         cells = pc.ascii_trim_whitespace(cells)
         if self.decimal == ",":
-            if pc.any(pc.match_substring(cells, ".")).as_py():
+            if holds(cells, "."):
                 return None
             cells = pc.replace_substring(cells, ",", ".")
         present = pc.invert(pc.is_in(cells, _USUAL_PLACEHOLDERS))

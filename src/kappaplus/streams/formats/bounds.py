@@ -94,7 +94,7 @@ class TableBounds:
     def _kept_fields(self, number: int, fields: list[str]) -> list[str]:
         if len(fields) > self.kept[-1]:
             kept = [fields[i] for i in self.kept]
-            if sum(map(bool, map(_has_content, fields))) == sum(map(bool, map(_has_content, kept))):
+            if _filled(fields) == _filled(kept):
                 return kept
         found = len(fields) - self.kept[0]
         raise InputError(
@@ -119,7 +119,7 @@ def commonest(counts: Iterable[int]) -> int:
 
 
 def _filled(fields: list[str]) -> int:
-    return sum(bool(_has_content(field)) for field in fields)
+    return len(fields) - [*map(_has_content, fields)].count(None)
 
 
 def _is_comment(fields: list[str]) -> bool:

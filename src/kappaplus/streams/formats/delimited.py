@@ -19,6 +19,7 @@ from kappaplus.streams.formats.bounds import CONTENT, Record, TableBounds, commo
 from kappaplus.streams.formats.text import MAX_ROW_BYTES, Chunk, Text, gather_rows, split_regular
 from kappaplus.streams.table import LOOK_AHEAD, RawTable, Rows, run_size
 
+_WIDE = 100  # columns, past which the first chunk may be the whole file
 _SEPARATORS = "\t;|, "  # of those that fit equally well, the first is least likely to be chance
 
 
@@ -28,6 +29,8 @@ class DelimitedTable(RawTable):
         csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
         self.name, self.repeatable = text.name, text.repeatable
         self._text = text
+        self._unread = True
+        self._held: tuple[Chunk, Rows | None] | None = None
         top = text.head.after(header - 1) if header else text.head
         top = Chunk(top.line, top.data[: top.data.find(b"\n", 1 << 20) + 1 or None])
         self._ours = is_predictions(top.data)
@@ -43,13 +46,24 @@ class DelimitedTable(RawTable):
     def read(self, wanted: Collection[int]) -> Iterator[Rows]:
         for chunk in self._closed_chunks():
             escapes = self._ours and (b"'" in chunk.data or b"\\" in chunk.data)
-            if not escapes and (rows := self._regular(chunk)):
+            if not escapes and (rows := self._split(chunk)):
                 yield rows
                 continue
             records = self._bounds.data(self._records(chunk, self._separator))
             if escapes:
                 records = ((line, [*map(unescaped, fields)]) for line, fields in records)
             yield from gather_rows(records, run_size(len(self.columns)))
+
+    def _split(self, chunk: Chunk) -> Rows | None:
+        """The first chunk is read for the sample and then for the first pass, and split once."""
+        held, self._held = self._held, None
+        if held and held[0] == chunk:
+            return held[1]
+        rows = self._regular(chunk)
+        if self._unread and len(self.columns) > _WIDE:
+            self._held = chunk, rows
+        self._unread = False
+        return rows
 
     def _fit(self, top: Chunk, separator: str) -> float:
         """The share of lines that the separator splits alike, not counting a title's."""
