@@ -19,7 +19,7 @@ registry.register(
     _BASES | {"ForeignLearner": "learners.foreign.learner", "ForeignDetector": "detectors.foreign"},
 )
 
-_COMMANDS = ("alarms", "audit", "evaluate", "grid", "list", "reproduce", "score")
+_COMMANDS = ("alarms", "audit", "evaluate", "grid", "list", "reproduce", "score", "stream")
 _GENERATORS = (
     "SEA", "Agrawal", "Hyperplane", "RandomRBF", "LED", "STAGGER", "Sine", "Drift",
     "Autocorrelated",

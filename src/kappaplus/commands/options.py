@@ -20,6 +20,9 @@ GROUPS = AlarmOptions, ReadOptions, ScheduleOptions, RunOptions
 
 def options_of(command: str) -> dict[str, tuple[Any, Option]]:
     """The annotation and the declaration of each shared option that a command takes."""
+    if command == "stream":  # which reads as `evaluate` does, and runs nothing
+        reading = declared_options(ReadOptions)
+        return {name: found for name, found in options_of("evaluate").items() if name in reading}
     every = (item for group in GROUPS for item in declared_options(group).items())
     return {name: found for name, found in every if command in found[1].commands}
 

@@ -6,6 +6,7 @@ LEARNER_KINDS = {
         "MajorityClass": "learners.baselines",
         "LabelTransition": "learners.baselines",
         "SeasonalNaive": "learners.seasonal",
+        "BlindEnsemble": "learners.blind.ensemble",
     },
     "Single learners": {
         "NaiveBayes": "learners.naive_bayes",
