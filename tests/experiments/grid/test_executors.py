@@ -1,6 +1,7 @@
 """The same grid in series, on local cores and on Dask, with processes killed along the way."""
 
 import json
+import multiprocessing
 import socket
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import pytest
 
 from benchmarks.cluster import loopback_cluster
 from kappaplus.common.errors import InputError
-from kappaplus.experiments.grid import cluster, local
+from kappaplus.experiments.grid import cluster
 
 CELLS = 108
 EXPERIMENT = {
@@ -36,22 +37,17 @@ def expected(run):
     return in_series
 
 
-@pytest.fixture
-def started(monkeypatch):
-    """The local worker processes, as they start."""
-    processes, start = [], local._start
-    monkeypatch.setattr(local, "_start", lambda: processes.append(start()) or processes[-1])
-    return processes
-
-
 def killing(processes):
     return lambda stage, done, total: done == 5 and processes[0].kill()
 
 
-def test_local_cores_agree_although_a_worker_is_killed(run, expected, started):
-    assert scores(run(EXPERIMENT, jobs=2, progress=killing(started))) == expected
-    assert len(started) == 3
-    assert all(process.poll() is not None for process in started)
+def test_local_cores_agree_although_a_worker_is_killed(run, expected):
+    def kill(stage, done, total):
+        if done == 5:
+            multiprocessing.active_children()[0].terminate()
+
+    assert scores(run(EXPERIMENT, jobs=2, progress=kill)) == expected
+    assert not multiprocessing.active_children()
 
 
 def test_dask_agrees_although_a_worker_is_killed(run, expected, tmp_path):
@@ -81,15 +77,40 @@ kp.grid({json.dumps(EXPERIMENT)}, out="out", jobs=2, progress=progress)
     assert scores(outcome) == expected
 
 
-def test_a_cell_that_keeps_killing_its_worker_fails(run, monkeypatch):
-    def dying():
-        pipe = subprocess.PIPE
-        return subprocess.Popen([sys.executable, "-S", "-c", ""], stdin=pipe, stdout=pipe)
+@pytest.fixture
+def deadly(tmp_path):
+    """One cell that kills its process, and one that is slow enough to be running beside it."""
+    (tmp_path / "mine.py").write_text("""
+import os, time
 
-    monkeypatch.setattr(local, "_start", dying)
-    outcome = run({"datasets": ["SEA"], "learners": ["NaiveBayes"]}, jobs=2)
-    assert len(outcome.errors) == 5
-    assert all("worker died 3 times" in error for error in outcome.errors.values())
+class Slow:
+    def predict_one(self, x): time.sleep(0.02)
+    def learn_one(self, x, y): pass
+
+class Killer(Slow):
+    def learn_one(self, x, y): os._exit(1)
+""")
+    learners = [{"name": name, "spec": f"{tmp_path}/mine.py:{name}"} for name in ("Slow", "Killer")]
+    return {"datasets": ["SEA(rows=100)"], "learners": learners}
+
+
+def test_only_the_cell_that_keeps_killing_its_worker_fails(run, deadly):
+    ((place, error),) = run(deadly, jobs=2).errors.items()
+    assert place.learner == "Killer"
+    assert "worker died 3 times" in error
+
+
+def test_a_killer_does_not_take_down_the_cells_that_share_its_dask_worker(run, deadly):
+    distributed = pytest.importorskip("distributed")
+    import dask
+
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 100}
+    with (
+        dask.config.set({"distributed.scheduler.allowed-failures": 0}),
+        distributed.LocalCluster(n_workers=1, threads_per_worker=2, **local) as up,
+    ):
+        errors = run(deadly, scheduler=up.scheduler_address).errors
+    assert [place.learner for place in errors] == ["Killer"]
 
 
 def test_an_absent_scheduler_is_named(run, monkeypatch):

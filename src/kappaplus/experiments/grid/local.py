@@ -1,23 +1,21 @@
 """Runs cells on this machine, in series or in worker processes.
 
-The workers are plain subprocesses. With `multiprocessing`, one killed worker would break the whole
-pool, and each worker would run the user's script again unless it had a ``__main__`` guard.
+The processes are loky's, which unlike those of `multiprocessing` do not run the user's script
+again. Each has a pool to itself, since a pool breaks as a whole when one of its workers is killed.
 """
 
 import os
-import pickle
-import subprocess
+import signal
 import sys
+import time
+from collections import Counter, deque
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import suppress
-from queue import SimpleQueue
-from threading import Lock
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from threading import Thread
+from typing import Any
 
-from kappaplus.common.notices import announce_compile
 from kappaplus.experiments.grid import data
 from kappaplus.experiments.grid.cell import Cell, Finishing, Record, run_cell
-from kappaplus.experiments.grid.worker import COMPILING
 
 _ATTEMPTS = 3
 
@@ -31,73 +29,58 @@ def in_series(cells: Sequence[Cell]) -> Finishing:
 
 def on_cores(cells: Sequence[Cell], jobs: int) -> Finishing:
     """Each cell with its record, as it finishes."""
-    workers = [_Worker() for _ in range(jobs)]
-    idle: SimpleQueue[_Worker] = SimpleQueue()
-    for worker in workers:
-        idle.put(worker)
+    waiting, deaths = deque(cells), Counter[str]()
+    pools = [_pool() for _ in range(jobs)]
+    running: dict[Future[Record], tuple[int, Cell]] = {}
 
-    def run(cell: Cell) -> tuple[Cell, Record]:
-        worker = idle.get()
-        try:
-            return cell, worker.run(cell)
-        finally:
-            idle.put(worker)
+    def start(place: int) -> None:
+        if waiting:
+            cell = waiting.popleft()
+            running[_submitted(pools, place, cell)] = place, cell
 
-    threads = ThreadPoolExecutor(jobs)
     try:
-        for future in as_completed([threads.submit(run, cell) for cell in cells]):
-            yield future.result()
+        for place in range(jobs):
+            start(place)
+        while running:
+            future = wait(running, return_when=FIRST_COMPLETED).done.pop()
+            place, cell = running.pop(future)
+            died = isinstance(future.exception(), BrokenExecutor)
+            deaths[cell.key()] += died
+            if again := died and deaths[cell.key()] < _ATTEMPTS:
+                waiting.appendleft(cell)
+            start(place)
+            if not again:
+                failure = f"Its worker died {_ATTEMPTS} times, perhaps for want of memory."
+                yield cell, {"error": failure} if died else future.result()
     finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-        for worker in workers:
-            worker.retire()
-        threads.shutdown()
+        for pool in pools:
+            pool.shutdown(kill_workers=bool(running))
 
 
-class _Worker:
-    """A process that is started when needed, and again if it dies."""
-
-    def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
-        self._retired = False
-        self._lock = Lock()
-
-    def run(self, cell: Cell) -> Record:
-        for _ in range(_ATTEMPTS):
-            with self._lock:
-                if self._retired:
-                    break
-                process = self._process = self._process or _start()
-            assert process.stdin is not None
-            assert process.stdout is not None
-            try:
-                process.stdin.write(pickle.dumps(cell))
-                process.stdin.flush()
-                while (message := pickle.load(process.stdout)) == COMPILING:
-                    announce_compile()
-                return message
-            except (OSError, EOFError, ValueError, pickle.UnpicklingError):
-                self._stop()
-        return {"error": f"Its worker died {_ATTEMPTS} times, perhaps for want of memory."}
-
-    def retire(self) -> None:
-        self._retired = True
-        self._stop()
-
-    def _stop(self) -> None:
-        with self._lock:
-            process, self._process = self._process, None
-        if process is not None:
-            with suppress(OSError), process:  # closes the pipes and waits
-                process.kill()
+def _submitted(pools: list[Any], place: int, cell: Cell) -> Future[Record]:
+    try:
+        return pools[place].submit(run_cell, cell)
+    except BrokenExecutor:
+        pools[place] = _pool()
+        return pools[place].submit(run_cell, cell)
 
 
-def _start() -> "subprocess.Popen[bytes]":
+def _pool() -> Any:
+    from loky import ProcessPoolExecutor
+
     # The cores are already shared out, so NumPy's own threads would only contend for them.
-    environment = {"OMP_NUM_THREADS": "1", **os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", "kappaplus.experiments.grid.worker"],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        env=environment,
-    )
+    threads = {"OMP_NUM_THREADS": os.environ.get("OMP_NUM_THREADS", "1")}
+    return ProcessPoolExecutor(1, initializer=_prepare_worker, env=threads)
+
+
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the client's to handle
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a model's prints must stay out of results
+    Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+
+
+def _end_with(client: int) -> None:
+    """A worker would otherwise wait for ever after its client was killed."""
+    while os.getppid() == client:
+        time.sleep(0.2)
+    os._exit(0)
