@@ -9,7 +9,7 @@ import scipy  # which loads its slow `stats` only when used
 
 from kappaplus.common.arrays import FloatMatrix, Floats
 
-_DIGITS = 12  # means of the same scores may differ in the last bit, and must still tie
+DIGITS = 12  # means of the same scores may differ in the last bit, and must still tie
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def rank_learners(learners: Sequence[str], scores: FloatMatrix, alpha: float = 0
 
 def ranks_of(scores: FloatMatrix) -> FloatMatrix:
     """Each row's ranks, 1 for its highest score. Ties share the mean of their ranks."""
-    return scipy.stats.rankdata(-scores.round(_DIGITS), axis=1)
+    return scipy.stats.rankdata(-scores.round(DIGITS), axis=1)
 
 
 def friedman(ranks: FloatMatrix) -> tuple[float, float]:
@@ -83,7 +83,9 @@ def holm(p_values: Floats) -> Floats:
 def _pairs(averages: dict[str, float], scores: FloatMatrix, standard_error: float) -> list[Pair]:
     names = list(averages)
     indices = list(combinations(range(len(names)), 2))
-    wilcoxon = holm(np.array([_wilcoxon(scores[:, i], scores[:, j]) for i, j in indices]))
+    wilcoxon = holm(
+        np.array([signed_rank_p_value(scores[:, i] - scores[:, j]) for i, j in indices])
+    )
     gaps = np.array([averages[names[j]] - averages[names[i]] for i, j in indices])
     distinct, which = np.unique(gaps, return_inverse=True)  # each p-value is an integral
     nemenyi = scipy.stats.studentized_range.sf(distinct / standard_error, len(names), np.inf)[which]
@@ -93,12 +95,12 @@ def _pairs(averages: dict[str, float], scores: FloatMatrix, standard_error: floa
     ]
 
 
-def _wilcoxon(first: Floats, second: Floats) -> float:
+def signed_rank_p_value(differences: Floats) -> float:
     """The exact two-sided p-value of the signed-rank test, ties included and zeros dropped.
 
     With ties SciPy enumerates every pattern of signs, which takes a second for each pair.
     """
-    differences = (first - second).round(_DIGITS)
+    differences = differences.round(DIGITS)
     differences = differences[differences != 0]
     doubled_ranks = (2 * scipy.stats.rankdata(np.abs(differences))).astype(np.int64)
     # chance[s] is the chance that the doubled ranks of the positive differences add up to s.
