@@ -35,17 +35,18 @@ _NUMBER = {
     mark: re.compile(
         rf"'?(?P<open>\()?(?P<sign>[-+−]?){_CURRENCY}?(?P<late_sign>[-−]?)"
         rf"(?P<digits>{_DIGITS.format(mark=mark, group=group)})(?P<exponent>e[-+]?\d+)?"
-        rf"\s?(?:(?P<percent>%)|{_CURRENCY})?(?(open)\))",
+        rf"\s?(?:(?P<percent>%)|{_CURRENCY}|(?P<last_sign>-))?(?(open)\))",
         re.IGNORECASE,
     )
     for mark, group in [(".", ","), (",", ".")]
 }
+_FULL_WIDTH = str.maketrans("．，－＋％", ".,-+%")
 _INFINITY = re.compile(r"[-+]?inf(inity)?")
 
 
 def parse_number(text: str, decimal: str = ".") -> float | None:
     """The number, NaN for a placeholder, or None for anything else."""
-    text = text.strip().lower()
+    text = text.strip().lower().translate(_FULL_WIDTH)
     if text in PLACEHOLDERS:
         return nan
     match = _NUMBER[decimal].fullmatch(text)
@@ -53,7 +54,9 @@ def parse_number(text: str, decimal: str = ".") -> float | None:
         return float(text) if _INFINITY.fullmatch(text) else None
     digits = re.sub(rf"[^\d{decimal}]", "", match["digits"]).replace(",", ".")
     number = float(digits + (match["exponent"] or ("e-2" if match["percent"] else "")))
-    negative = match["open"] or match["late_sign"] or match["sign"] in ("-", "−")
+    negative = (
+        match["open"] or match["late_sign"] or match["last_sign"] or match["sign"] in ("-", "−")
+    )
     return -number if negative else number
 
 
