@@ -8,7 +8,7 @@ from kappaplus.common.errors import InputError
 from kappaplus.compiled import State, entry_point, kernel
 from kappaplus.compiled.random import Seed
 from kappaplus.recipes import registry
-from kappaplus.storage.pickling import StoredRecipe
+from kappaplus.recipes.pickling import StoredRecipe
 
 NORMAL, WARNING, DRIFT = 0, 1, 2
 

@@ -16,8 +16,8 @@ from kappaplus.learners.core.dicts import DictRows, Inputs
 from kappaplus.learners.core.engine import Engine, schema_of
 from kappaplus.learners.foreign.river import RiverClassifier
 from kappaplus.recipes import registry
+from kappaplus.recipes.pickling import StoredRecipe
 from kappaplus.storage import archive
-from kappaplus.storage.pickling import StoredRecipe
 from kappaplus.streams.stream import Feature, Schema
 
 

@@ -11,8 +11,8 @@ import numpy as np
 from kappaplus.common.errors import InputError
 from kappaplus.recipes import registry, user_files
 from kappaplus.recipes.parameters import Recipe
+from kappaplus.recipes.pickling import StoredRecipe
 from kappaplus.storage import archive
-from kappaplus.storage.pickling import StoredRecipe
 from kappaplus.streams.stream import Feature, Schema
 
 if TYPE_CHECKING:
