@@ -13,21 +13,21 @@ import kappaplus as kp
 from benchmarks.errors import alarm_rows, alternating, held, seasonal
 from kappaplus.detectors.catalog import DETECTOR_MODULES
 
-ROWS, CHANGE, SEED = 20_000, 8_000, 2027
+ROWS, CHANGE, SEED = 20_000, 8_000, 2028
 RATES, RUNS, SHAPES = (0.05, 0.1, 0.3, 0.5), (1, 2, 5, 10, 30, 100), ("geometric", "log-normal")
 
 # For each rival, settings that give ever fewer alarms. ECDD has no threshold to raise.
-_STEPS = np.arange(60)
+_STEPS = range(60)
 RIVALS = {
     "ADWIN": [{"delta": 10.0 ** -(5 * k + 1)} for k in _STEPS],
     "SEED": [{"delta": 10.0 ** -(5 * k + 1)} for k in _STEPS],
     "HDDMA": [{"drift_confidence": 10.0 ** -(5 * k + 1)} for k in _STEPS],
     "HDDMW": [{"drift_confidence": 10.0 ** -(k + 1)} for k in _STEPS],
-    "PageHinkley": [{"threshold": 50 * 1.1**k} for k in _STEPS],
-    "CUSUM": [{"threshold": 50 * 1.1**k} for k in _STEPS],
+    "PageHinkley": [{"threshold": round(50 * 1.1**k)} for k in _STEPS],
+    "CUSUM": [{"threshold": round(50 * 1.1**k)} for k in _STEPS],
     "DDM": [{"min_rows": 4_000, "drift_level": 3 * 1.1**k} for k in _STEPS],
     "RDDM": [{"min_rows": 4_000, "drift_level": 3 * 1.1**k, "warning_level": 1e9} for k in _STEPS],
-    "EDDM": [{"drift_ratio": 0.9 ** (k + 1)} for k in _STEPS],
+    "EDDM": [{"drift_ratio": round(0.9 ** (k + 1), 3)} for k in _STEPS],
     "STEPD": [{"window": 2_000, "drift_significance": 10.0 ** -(5 * k + 1)} for k in _STEPS],
     "FHDDM": [{"window": 1_000, "confidence": 10.0 ** -(5 * k + 1)} for k in _STEPS],
     "SPRT": [{"run_length": 10 ** int(k // 4 + 3)} for k in _STEPS],

@@ -81,6 +81,7 @@ class Dependence(State):
             self.wary_ratio, self.most_wary = math.inf, _RATIO_OF_A_RUN
             return
         # (1 + ρ) / (1 - ρ) is exact for a Markov chain. Batches show what it misses.
+        correlation = 1 - self.squared_moves / (2 * variance * self.rows)
         by_neighbours = max(1.0, 4 * variance * self.rows / self.squared_moves - 1)
         by_batches = max(by_neighbours, self.batch_ratio(variance))
         excess = by_neighbours - 1 + _UNSEEN * (by_batches - by_neighbours)
@@ -93,7 +94,11 @@ class Dependence(State):
         self.most_wary = min(
             _RATIO_OF_A_RUN * (1 + runs), 1 + (by_neighbours - 1 + 1 / runs) * wariness
         )
-        self.bursty_ratio = self.ratio * min(2 * by_batches - 1, _MOST_BURSTINESS)
+        # Only independent rows vouch for short bursts. Rows that tend to alternate do not.
+        alternation = max(0.0, -correlation - 3 / math.sqrt(self.rows))
+        self.bursty_ratio = self.ratio * min(
+            2 * by_batches - 1 + 10 * alternation, _MOST_BURSTINESS
+        )
         self.next_estimate = self.rows + (self.rows // 16 if runs > _MANY_RUNS else 0)
 
     @inline

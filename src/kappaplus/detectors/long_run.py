@@ -51,7 +51,7 @@ class LongRunDetector(Detector):
         >>> detector = kp.LongRunDetector()
         >>> errors = [1, 0, 0, 0, 0] * 400 + [1, 1, 1, 1, 0] * 20
         >>> [row for row, error in enumerate(errors) if detector.update(error)]
-        [2031]
+        [2063]
         >>> detector.change_row
         2000
     """
