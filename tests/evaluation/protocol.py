@@ -55,7 +55,8 @@ def events(block, delay=0):
     for row in range(len(block)):
         now = row if block.label_times is None else block.times[row]
         for entry in sorted(waiting):
-            if entry[0] <= now:
+            simultaneous = block.times is not None and block.times[entry[1]] == block.times[row]
+            if entry[0] <= now and not simultaneous:
                 waiting.remove(entry)
                 yield "reveal", entry[1]
         yield "predict", row

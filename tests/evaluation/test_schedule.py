@@ -3,6 +3,7 @@ import pytest
 
 from kappaplus.common.errors import InputError
 from kappaplus.evaluation.schedule import Schedule
+from kappaplus.evaluation.schedule_options import ScheduleOptions
 from kappaplus.learners.batch import ARRIVAL
 from kappaplus.streams.stream import Block, Feature
 from tests.evaluation.protocol import events, stream_of, untidy_stream
@@ -12,7 +13,7 @@ CASES = [(0, False), (1, False), (37, False), (0, True)]
 
 def played(stream, delay, size):
     """Each event as (what, row of the stream, ticket), checking what the batch says of the row."""
-    schedule, rows, log = Schedule(stream.schema, delay), stream.rows, []
+    schedule, rows, log = Schedule(stream.schema, ScheduleOptions(delay)), stream.rows, []
     for block in rows.split(size):
         batch = schedule.advance(block).batch
         for index, label in zip(batch.rows, batch.labels, strict=True):
@@ -66,7 +67,7 @@ def test_class_numbers_tell_nothing_of_labels_on_their_way():
 
 def test_a_feature_that_appears_late_is_missing_in_the_rows_that_wait():
     stream = stream_of([0, 1])
-    schedule = Schedule(stream.schema, delay=1)
+    schedule = Schedule(stream.schema, ScheduleOptions(delay=1))
     schedule.advance(stream.rows)
     stream.schema.features.append(Feature("late"))
     batch = schedule.advance(Block(np.ones((1, 2)), np.array([0]))).batch
@@ -79,4 +80,4 @@ def test_label_times_need_times_and_exclude_a_delay():
         Schedule(untimed.schema).advance(untimed.rows)
     timed = untidy_stream(10, timed=True)
     with pytest.raises(InputError, match="either --delay or --label-time"):
-        Schedule(timed.schema, 3).advance(timed.rows)
+        Schedule(timed.schema, ScheduleOptions(3)).advance(timed.rows)

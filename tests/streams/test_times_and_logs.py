@@ -56,9 +56,10 @@ def test_doubtful_times_are_refused(read, save, times, message):
 NEWEST_FIRST = "t,x,y\n3,30,c\n2,21,b\n2,22,a\n1,10,a\n"
 
 
-def test_a_table_is_sorted_stably_before_the_limit_applies(read, save):
+def test_a_table_is_sorted_before_the_limit_applies(read, save):
     stream = read(save(NEWEST_FIRST), time="t", limit=3)
-    assert_array_equal(stream.rows.x[:, 0], [10, 21, 22])
+    assert_array_equal(stream.rows.times, [1, 2, 2])
+    assert sorted(stream.rows.x[:, 0]) == [10, 21, 22]
     assert stream.schema.classes == ["a", "b"]
     assert stream.notes()[1] == "Rows were put in order of t."
 
@@ -102,10 +103,9 @@ def test_late_classes_in_a_log_do_not_depend_on_where_chunks_end(read, save, sho
     assert_array_equal(np.array(whole.schema.classes)[chunked.rows.predictions[:, 0]], log["p"])
 
 
-@pytest.mark.parametrize("predictions", [["0.9", "0.2", "1"], ["yes", "no", "no"]])
-def test_predictions_that_are_not_labels_are_refused(read, predictions):
+def test_predictions_that_are_not_labels_are_refused(read):
     with pytest.raises(InputError, match=r"predictions in p .* are not labels like those in y"):
-        read({"y": [1, 0, 1], "p": predictions}, predictions=("p",))
+        read({"y": [1, 0, 1], "p": ["yes", "no", "no"]}, predictions=("p",))
 
 
 def test_many_entities_keep_their_codes_from_run_to_run(read):

@@ -1,15 +1,18 @@
 """A stream held in memory, for work that passes over the same rows many times."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from kappaplus.common.errors import InputError
+from kappaplus.streams.clock import Times
+from kappaplus.streams.exportable import ExportableStream
 from kappaplus.streams.stream import Block, Schema, Stream
 
 
-class MemoryStream(Stream):
+class MemoryStream(ExportableStream):
     """One block of rows. ``MemoryStream(schema, stream.rows[order])`` reorders them."""
 
     def __init__(
@@ -37,7 +40,7 @@ def collect(stream: Stream) -> MemoryStream:
         raise InputError(f"{stream.name} has no rows.")
     collected = MemoryStream(stream.schema, join(blocks), stream.name, stream.notes())
     collected.drifts, collected.drift_width = stream.drifts, stream.drift_width
-    collected.path, collected.files = stream.path, stream.files
+    collected.files = stream.files
     return collected
 
 
@@ -54,3 +57,16 @@ def _widened(block: Block, width: int) -> Block:
     if not absent:
         return block
     return replace(block, x=np.pad(block.x, ((0, 0), (0, absent)), constant_values=np.nan))
+
+
+def row_count(stream: Stream) -> int:
+    """The stream's length, which may take a pass over it."""
+    return sum(map(len, stream.blocks())) if stream.length is None else stream.length
+
+
+def last_time(stream: Stream) -> tuple[float, int]:
+    """The time of the last row and its remainder, which takes a pass over the stream."""
+    (block,) = deque(stream.blocks(), maxlen=1)
+    assert block.times is not None
+    last = Times.of(block.times, block.time_remainders).last()
+    return last.values.item(), last.remainders.item()

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kappaplus.common.arrays import FloatCube, FloatMatrix, Floats, IntMatrix, Ints
+from kappaplus.recipes.spans import Span
 from kappaplus.streams.clock import Clock
 
 NO_LABEL = -1
@@ -24,6 +25,7 @@ class Feature:
     name: Hashable
     values: list[Hashable] | None = None
     restore: Callable[[float], object] = float  # turns a number back into the user's int or date
+    declared: bool = False  # whether the source declares its values to be categories
 
     @property
     def nominal(self) -> bool:
@@ -50,6 +52,7 @@ class Schema:
     logged: tuple[str, ...] = ()  # names for the columns of Block.predictions
     probabilistic: tuple[int, ...] = ()  # which of those Block.probabilities holds, in its order
     texts: Sequence[Hashable] = ()  # names for the columns of Block.texts
+    warm_up: Span | int = 0  # set by the schedule, for a learner that is first fitted after it
 
     def records(self, x: FloatMatrix) -> list[dict[Hashable, object]]:
         """Rows of a block as dicts of the user's own keys and values, without the missing ones."""
@@ -123,7 +126,6 @@ class Stream(ABC):
 
     name: str
     schema: Schema
-    path: Path | None = None
     files: Sequence[Path] = ()  # all that it reads, which no output may replace
     length: int | None = None  # if known before reading
     repeatable: bool = True  # false for pipes and iterators, which can be read once

@@ -1,7 +1,7 @@
 """Temporal dependence of a chosen strength, made by reordering any stream's rows."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, pairwise, repeat
@@ -15,7 +15,10 @@ from kappaplus.common.errors import InputError
 from kappaplus.recipes.parameters import parameter
 from kappaplus.streams.generators.generator import Generator, Random, Synthetic
 from kappaplus.streams.generators.rows import Rows
+from kappaplus.streams.generators.specs import open_generator
+from kappaplus.streams.generators.standalone import STANDALONE
 from kappaplus.streams.stream import NO_LABEL, Block, Schema, Stream, default_size
+from kappaplus.streams.tables import open_table
 
 _LARGEST_WINDOW_CELLS = 1 << 25
 _SMALLEST_WINDOW = 2_000
@@ -64,8 +67,8 @@ class Autocorrelated(Synthetic):
         return self._source.drift_width
 
     @property
-    def path(self) -> Path | None:  # type: ignore[override]
-        return self._source.path
+    def files(self) -> Sequence[Path]:  # type: ignore[override]
+        return self._source.files
 
     def notes(self) -> list[str]:
         return self._source.notes()
@@ -76,10 +79,10 @@ class Autocorrelated(Synthetic):
 
     @cached_property
     def _source(self) -> Stream:
-        from kappaplus.streams.sources import open_stream  # which opens generators in its turn
-
         seed = self._options.seed if self.seed is None else self.seed
-        return open_stream(self.data, replace(self._options, seed=seed))
+        options = replace(self._options, seed=seed)
+        kinds = STANDALONE | {Autocorrelated.__name__: Autocorrelated}
+        return open_table(self.data, options) or open_generator(self.data, options, kinds)
 
     def _check_options(self) -> None:
         if self._source.schema.entities is not None:
@@ -142,6 +145,4 @@ def _permuted(block: Block, order: Ints) -> Iterator[Block]:
     """The rows in ``order``, a piece at a time. The times stay in place, and so stay in order."""
     size = default_size(block.x.shape[1])
     for start in range(0, len(block), size):
-        places = block[start : start + size]
-        moved = block[order[start : start + size]]
-        yield replace(moved, times=places.times, label_times=places.label_times)
+        yield block.reordered(order[start : start + size], start)

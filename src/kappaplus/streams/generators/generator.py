@@ -12,9 +12,10 @@ import numpy as np
 from kappaplus.common.arrays import Ints
 from kappaplus.common.errors import InputError, did_you_mean
 from kappaplus.recipes.parameters import Recipe, parameter
+from kappaplus.streams.exportable import ExportableStream
 from kappaplus.streams.generators.rows import Rows
 from kappaplus.streams.options import ReadOptions
-from kappaplus.streams.stream import Block, Feature, Schema, Stream, default_size
+from kappaplus.streams.stream import Block, Feature, Schema, default_size
 
 DEFAULT_ROWS = 100_000
 _CHUNK_CELLS = 1 << 15  # fits the processor's cache; another size would give other rows
@@ -23,7 +24,7 @@ _UNOPENED = ReadOptions()
 Random = np.random.Generator
 
 
-class Synthetic(Recipe, Stream):
+class Synthetic(Recipe, ExportableStream):
     """A stream that its spec describes in full, but for the options that it is read with."""
 
     _options = _UNOPENED
@@ -105,7 +106,11 @@ class Generator(Synthetic):
             "entity": options.entity,
             "time": options.time,
             "label-time": options.label_time,
+            "weight": options.weight,
+            "labels": options.labels is not None,
+            "assume": options.assume is not None,
             "prediction": options.predictions,
+            "probabilities": options.probabilities,
         }
         for option, given in for_tables.items():
             if given:

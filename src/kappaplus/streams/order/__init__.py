@@ -1,0 +1,1 @@
+"""Putting a table's rows in the order of their times."""

@@ -1,0 +1,90 @@
+"""What the name of a column says about its part in the order of the rows."""
+
+import re
+from collections.abc import Hashable
+from enum import IntEnum
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_INSTANTS = _set("timestamp tstamp datetime date ts unixtime")
+_STEPS = _set("time t step timestep tick day week month quarter year hour period round")
+_OTHER_TIME_WORDS = _set(
+    "dt ds when moment stamp at on epoch unix utc gmt local s sec secs seconds ms millis us ns "
+    "index idx unnamed 0 of the dteday datum zeit zeitstempel fecha hora data"
+)
+_EVENTS = _set(
+    "event row record recorded log logged created creation predicted prediction pred scored score "
+    "scoring inference served request requested transaction trans txn tx order invoice purchase "
+    "sale sales sold observed observation obs measured measurement reading sample sampled snapshot "
+    "report reported occurred received sent posted visit session click trade business calendar as"
+)
+_ATTRIBUTES = re.compile(
+    r"dob|born|birth.*|sign(up|ed)?|join.*|regist.*|enrol.*|hire.*|member.*|account|founded|built|"
+    r"contract|subscri.*|policy|customer|employ.*|"
+    r"expir.*|due|deadline|until|since|first|last|prev.*|next|renew.*|"
+    r"label.*|known|resolved|outcome|feedback|chargeback|truth"
+)
+_PARTS_OF_A_DAY = _set("hour hr hh period slot interval shift halfhour minute second time")
+_ROW_COUNTERS = re.compile(
+    r"(row|record|line|request|req|event|transaction|txn|prediction|log)? ?"
+    r"(row|id|idx|index|no|num|number|seq|sequence|step)|unnamed 0|"
+)
+_ENTITIES = _set("id store shop user customer client station sensor device site machine patient")
+
+
+class Claim(IntEnum):
+    """How strongly a name says that a column of dates is the row's own time, strongest first."""
+
+    BARE = 0  # timestamp, date
+    EVENT = 1  # created_at, order_date
+    UNKNOWN = 2  # updated_at, shipped
+    IF_IN_ORDER = 3  # numbers that rise at first, but may start again as the day of a month does
+    NONE = 4  # birth_date, label_time
+
+
+def words(name: Hashable) -> list[str]:
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower())
+
+
+def claim(name: Hashable) -> Claim:
+    qualifiers = set(words(name)) - _INSTANTS - _STEPS - _OTHER_TIME_WORDS
+    if any(map(_ATTRIBUTES.fullmatch, qualifiers)):
+        return Claim.NONE
+    return Claim.BARE if not qualifiers else Claim.EVENT if qualifiers <= _EVENTS else Claim.UNKNOWN
+
+
+def speaks_of_time(name: Hashable) -> bool:
+    return not set(words(name)).isdisjoint(_INSTANTS | {"time", "at", "day", "dt", "ds", "epoch"})
+
+
+def names_instants(name: Hashable) -> bool:
+    """Whether even small numbers under this name are times. Ts may well be a temperature."""
+    instants = _INSTANTS if "ts" in str(name) else _INSTANTS - {"ts"}
+    parts = words(name)
+    named = not instants.isdisjoint(parts) or parts in (["event", "time"], ["time", "stamp"])
+    return named and claim(name) <= Claim.EVENT
+
+
+def names_steps(name: Hashable) -> bool:
+    """Whether numbers under this name may count time, though they may be a duration or a cycle."""
+    return claim(name) is Claim.BARE and not (_STEPS | {"ts"}).isdisjoint(words(name))
+
+
+def names_long_steps(name: Hashable) -> bool:
+    return not {"week", "month", "quarter", "year"}.isdisjoint(words(name))
+
+
+def names_part_of_day(name: Hashable) -> bool:
+    parts = set(words(name)) - {"of", "day", "half", "local", "utc", "id"}
+    return bool(parts) and parts <= _PARTS_OF_A_DAY
+
+
+def names_row_counter(name: Hashable) -> bool:
+    return bool(_ROW_COUNTERS.fullmatch(" ".join(words(name))))
+
+
+def names_entities(name: Hashable) -> bool:
+    return not _ENTITIES.isdisjoint(words(name))
