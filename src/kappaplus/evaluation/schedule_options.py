@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from kappaplus.common.errors import InputError
 from kappaplus.recipes.options import Options, option
-from kappaplus.recipes.spans import Span
+from kappaplus.recipes.spans import Span, check_spans
 
 if TYPE_CHECKING:
     from kappaplus.streams.stream import Stream
@@ -41,6 +41,10 @@ class ScheduleOptions(Options):
 
     # Where --last starts counting back from: the rows in all, or the last time and its remainder.
     end: int | tuple[float, int] | None = None
+
+    def __post_init__(self) -> None:
+        check_spans(self, "delay", "warm_up", "last", "after")
+        super().__post_init__()
 
     def check(self) -> None:
         if self.after is not None:

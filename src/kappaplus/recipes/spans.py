@@ -1,5 +1,6 @@
 """A stretch of a stream, in rows or in time. Nothing heavy is imported here."""
 
+import math
 import numbers
 import re
 from datetime import timedelta
@@ -46,25 +47,36 @@ class Span:
         return str(self) if self.rows is None else f"{self.rows:,} row{'s' * (self.rows != 1)}"
 
     @staticmethod
-    def coerce(value: Any) -> "Span":
+    def coerce(value: Any, subject: str = "A span") -> "Span":
         """The span that a whole number, a text or a ``timedelta`` stands for."""
         if getattr(getattr(value, "dtype", None), "kind", "") == "m":  # NumPy's timedelta64
             value = value.astype("timedelta64[us]").item()
         if isinstance(value, timedelta):
             value = _written(value // timedelta(microseconds=1))
-        if isinstance(value, str) and re.fullmatch(r"\s*\d{1,18}\s*", value):
+        if isinstance(value, str) and re.fullmatch(r"\s*-?\d{1,18}\s*", value):
             value = int(value)
         if isinstance(value, str) and (length := _microseconds(value)) is not None:
             if length > _MOST_MICROSECONDS:
-                raise InputError(f"A duration must be at most 100 years, not {value}.")
+                raise InputError(f"{subject} must be at most 100 years, not {value}.")
             return _Duration("".join(value.split())) if length else _RowCount(0)
-        number: Any = value if isinstance(value, numbers.Real) else -1
-        if 0 <= number <= _MOST_ROWS and number % 1 == 0 and not isinstance(value, bool):
+        number: Any = value if isinstance(value, numbers.Real) else math.nan
+        if abs(number) > _MOST_ROWS:
+            raise InputError(f"{subject} must be from 0 to {_MOST_ROWS:,} rows.")
+        if number < 0:
+            raise InputError(f"{subject} must be at least 0, not {value}.")
+        if number % 1 == 0 and not isinstance(value, bool):
             return _RowCount(number)
         raise InputError(
-            f"{value!r:.40} is neither a number of rows (0 or more) nor a duration such as 30s, "
-            "90m, 12h, 7d or 2w."
+            f"{subject} must be a whole number of rows, or a duration such as 30s, 90m, 12h, 7d or "
+            f"2w, not {value!r:.40}."
         )
+
+
+def check_spans(options: object, *names: str) -> None:
+    """Refuse any of these attributes that is set but is no span, and say which."""
+    for name in names:
+        if (value := getattr(options, name)) is not None:
+            Span.coerce(value, f"The option {name}")
 
 
 class _RowCount(Span, int):

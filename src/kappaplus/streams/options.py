@@ -5,7 +5,7 @@ from typing import Any
 
 from kappaplus.common.errors import InputError
 from kappaplus.recipes.options import STREAM_COMMANDS, Names, option
-from kappaplus.recipes.spans import Span
+from kappaplus.recipes.spans import Span, check_spans
 from kappaplus.streams.format_options import FormatOptions
 
 _SCORE = ("score",)
@@ -61,6 +61,10 @@ class ReadOptions(FormatOptions):
     delay: Any = None
     warm_up: Any = None
     last: Any = None
+
+    def __post_init__(self) -> None:
+        check_spans(self, "delay", "warm_up", "last", "after")
+        super().__post_init__()
 
     def check(self) -> None:
         if (self.labels is None) != (self.key is None):

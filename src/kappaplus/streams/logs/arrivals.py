@@ -38,6 +38,6 @@ class ArrivedClasses:
             raise InputError(
                 f"{name}: only the class {only} ever gets a label{' time' * timed} "
                 f"({self._arrived:,} rows; {self._waiting:,} have none), so only rows of that "
-                "class would be scored. If no word by some time means another class, tell score so, "
-                "as in --assume 0 --after 60d."
+                "class would be scored. If no word by some time means another class, score can "
+                "assume it, as in --assume 0 --after 60d."
             )
