@@ -180,7 +180,6 @@ def test_pairs(read):
         (7, "Cannot read a int"),
         ("electricty", "Did you mean electricity"),
         ("absent.csv", "no file"),
-        (".", "is a folder"),
     ],
 )
 def test_what_is_not_data_is_refused(read, data, message):

@@ -30,7 +30,7 @@ from kappaplus.common.errors import InputError
     ],
 )
 def test_schema(shared, read, name, rows, numeric, nominal, classes, no_change):
-    stream = read(shared / "data" / name)
+    stream = read(shared / "data" / name, drop="Date" if "rain" in name else ())  # in file order
     kinds = [feature.nominal for feature in stream.schema.features]
     assert (stream.length, kinds.count(False), kinds.count(True)) == (rows, numeric, nominal)
     assert len(stream.schema.classes) == classes
@@ -55,12 +55,12 @@ def test_files_whose_last_column_is_no_class(shared, read, name, cause):
 def test_decimal_commas_and_stray_separators_agree_with_pandas(shared, read):
     path = shared / "data" / "wild" / "AirQualityUCI.csv"
     expected = pd.read_csv(path, sep=";", decimal=",").iloc[:, 2:15].dropna(how="all")
-    assert_array_equal(read(path, target="Time", nominal=("Time",), time="Date").rows.x, expected)
+    assert_array_equal(read(path, target="Time", nominal=("Time",), drop="Date").rows.x, expected)
 
 
 def test_stations_in_time_order_agree_with_pandas(shared, read):
     path = shared / "data" / "rain_australia.csv.gz"
-    expected = pd.read_csv(path).sort_values("Date", kind="stable")
+    expected = pd.read_csv(path).sort_values(["Date", "Location"])
     rows = read(path, entity="Location", time="Date").rows
     assert_array_equal(rows.entities, pd.factorize(expected["Location"])[0])
     assert_array_equal(rows.labels, pd.factorize(expected["RainTomorrow"])[0])

@@ -40,7 +40,7 @@ class PredictionsFile:
         self._probabilities = probabilities
         self._size = self._checksum = 0
         self._classes = CodeCells(run.stream.schema.classes)
-        self._entities = CodeCells(run.stream.schema.entities or [])
+        self._entities = CodeCells(run.stream.schema.entities)
 
     def __enter__(self) -> Self:
         with writing(self.path), ExitStack() as stack:

@@ -13,10 +13,10 @@ class CodeCells:
     """Turns codes into the names that they stand for, as the list of names grows."""
 
     def __init__(
-        self, names: Sequence[Hashable], spell: Callable[[Hashable], str] = csv_cell
+        self, names: Sequence[Hashable] | None, spell: Callable[[Hashable], str] = csv_cell
     ) -> None:
         """A negative code is spelt as None is."""
-        self._names, self._spell = names, spell
+        self._names, self._spell = [] if names is None else names, spell
         self._cells = np.array([spell(None)], object)
 
     def __call__(self, codes: Ints) -> list[str]:

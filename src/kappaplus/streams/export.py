@@ -53,7 +53,7 @@ def _replayed(spool: IO[bytes], width: int) -> Iterator[Block]:
 
 def _write_csv(stream: Stream, blocks: Iterator[Block], file: IO[bytes]) -> None:
     schema = stream.schema
-    cells, entities = _cell_maker(schema, csv_cell), CodeCells(schema.entities or [])
+    cells, entities = _cell_maker(schema, csv_cell), CodeCells(schema.entities)
     for index, block in enumerate(blocks):
         roles = time_columns(schema, block)
         if block.entities is not None:

@@ -68,8 +68,9 @@ class Features:
                     f"{MAX_NOMINAL_VALUES:,} values. Leave it out with --drop."
                 )
             key = self._key(column, sample)
+            declared = source.kind is Kind.NOMINAL and not self._table.grows
             self.readers[column] = book = Codebook(key, MAX_NOMINAL_VALUES, source.values)
-            self.features.append(Feature(name, book.values))
+            self.features.append(Feature(name, book.values, declared=declared))
         elif self._roles.is_kept(column):
             raise InputError(
                 f"{self._table.name}: column {name} holds {kind.value}, so it cannot be kept as "

@@ -80,7 +80,6 @@ class RawTable(ABC):
     target: int | None = None  # a column that the source marks as the label
     weight: int | None = None
     decimal: str | None = None  # the likelier decimal mark, for 1,234 with nothing else to go by
-    day_first: bool | None = None
     notes: Sequence[str] = ()
 
     @abstractmethod

@@ -17,24 +17,12 @@ from kappaplus.streams.columns.cells import (
     distinct_array,
     first_row,
 )
-from kappaplus.streams.columns.spellings import (
-    CategoryKey,
-    Key,
-    category_key,
-    exact_key,
-    is_alphabet,
-    name_key,
-)
+from kappaplus.streams.columns.spellings import Key, category_key, exact_key, name_key  # noqa: F401
 
 ABSENT = -1
 _OVERFLOW = -2
 _MAX_IDENTIFIERS = 300_000
 _MANY = 1_000
-_KEYS = (category_key, CategoryKey(by_value=True, letters=True))
-
-
-def key_for(sample: Cells) -> Key:
-    return _KEYS[is_alphabet(distinct(as_array(sample))[0])]
 
 
 class Codebook:
@@ -146,39 +134,6 @@ class Classes(Codebook):
         if self.closed and not self.overflowed:
             return "is not a declared value"
         return f"is past the limit of {MAX_CLASSES:,} classes. This may not be a column of classes"
-
-    def labels(self, cells: Cells) -> Ints:
-        return self._within_limit(self.codes(cells))
-
-    def meet(self, labels: Cells, predictions: Sequence[Cells]) -> None:
-        """Number new classes row by row, the label first, so that run lengths do not matter."""
-        values, indices = distinct(labels)
-        missing = [value not in self.values and self.key(value) is None for value in values]
-        labelled = ~np.array(missing)[indices]
-        news = []
-        for position, cells in enumerate([labels, *predictions]):
-            values, indices = distinct(cells) if position else (values, indices)
-            new = [value not in self._codes and self.key(value) is not None for value in values]
-            if any(new) and (position or not self.closed):
-                rows = np.flatnonzero(np.array(new)[indices] & labelled)
-                rows = rows[np.unique(indices[rows], return_index=True)[1]]
-                news += [(row, position, values[indices[row]]) for row in rows.tolist()]
-        for _, _, value in sorted(news, key=lambda new: new[:2]):
-            self._add(value)
-
-    def predictions(self, cells: Cells, labels: Ints) -> Ints:
-        """Codes of predictions already met. Rows with no label are never scored, so get none."""
-        values, indices = distinct(cells)
-        codes = [self._codes.get(v, self._codes.get(self.key(v), _OVERFLOW)) for v in values]
-        return self._within_limit(np.where(labels < 0, ABSENT, np.array(codes)[indices]))
-
-    def _within_limit(self, codes: Ints) -> Ints:
-        if self.overflowed and (codes == _OVERFLOW).any():
-            complaint = (
-                f"is past the limit of {MAX_CLASSES:,} classes. This may not be a column of classes"
-            )
-            raise CellError(int(np.argmax(codes == _OVERFLOW)), complaint)
-        return codes
 
 
 class Entities(Codebook):

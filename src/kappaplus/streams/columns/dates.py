@@ -100,7 +100,7 @@ def looks_like_time(text: str) -> bool:
 class TimeReader:
     """Reads the time and label-time columns, which must both hold numbers or both dates."""
 
-    def __init__(self, day_first: bool | None = None, date_format: str | None = None) -> None:
+    def __init__(self, date_format: str | None = None) -> None:
         """``date_format`` is as for strptime. Without it, the dates show their own format."""
         self.numbers: NumberReader | None = None
         self.dates = date_format is not None

@@ -65,6 +65,11 @@ def is_number(text: str) -> bool:
     return any(number is not None and number == number for number in numbers)
 
 
+def is_fraction(text: str) -> bool:
+    number = parse_number(text) or parse_number(text, ",")
+    return number is not None and number % 1 > 0
+
+
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """The decimal mark that most of these numbers prove. Those like 1,234 prove nothing."""
     commas = sum(

@@ -9,7 +9,7 @@ from kappaplus.common.errors import InputError
 from kappaplus.common.limits import MAX_CLASSES
 from kappaplus.streams.columns.cells import Cells, as_array, concatenated
 from kappaplus.streams.columns.inference import ENOUGH, Sample, are_times, present_texts
-from kappaplus.streams.columns.numbers import is_number, parse_number
+from kappaplus.streams.columns.numbers import is_fraction, is_number
 from kappaplus.streams.columns.roles import Roles, listing
 from kappaplus.streams.columns.spellings import category_key
 from kappaplus.streams.table import SAMPLE_ROWS, RawTable, sample_size
@@ -82,7 +82,7 @@ def _not_classes(texts: list[str], count: int) -> str | None:
     crowded = len(texts) > count / 2
     if len(texts) > 1 and (crowded or len(texts) > ENOUGH) and are_times(texts):
         return f"holds dates or times, such as {texts[0]}"
-    fractions = [text for text in texts[:200] if _is_fraction(text)]
+    fractions = [text for text in texts[:200] if is_fraction(text)]
     if len(fractions) > (2 if crowded else ENOUGH):
         return f"looks continuous, with values such as {fractions[0]} and {fractions[1]}"
     if crowded and len(texts) > 2 * ENOUGH:
@@ -97,10 +97,5 @@ def _are_foreign(predicted: list[str], count: int, labels: list[str]) -> bool:
     if len(known) > 1 and keys and known.isdisjoint(keys):
         return True
     strangers = [text for text in predicted if category_key(text) not in known]
-    scores = known and not any(map(_is_fraction, labels)) and any(map(_is_fraction, strangers))
+    scores = known and not any(map(is_fraction, labels)) and any(map(is_fraction, strangers))
     return bool(scores or (len(strangers) > len(known) and _not_classes(predicted, count)))
-
-
-def _is_fraction(text: str) -> bool:
-    number = parse_number(text) or parse_number(text, ",")
-    return number is not None and number % 1 > 0

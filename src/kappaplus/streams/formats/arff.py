@@ -174,10 +174,6 @@ class ArffTable(RawTable):
         return values
 
 
-def is_arff(head: bytes) -> bool:
-    return bool(re.match(rb"(?:\s++|%[^\n]*+)*+@(relation|attribute)\b", head, re.IGNORECASE))
-
-
 def _dates(pattern: str, cells: Cells) -> Cells:
     """Dates in a pattern of Java's. Only a column that is used as a time is read so."""
 

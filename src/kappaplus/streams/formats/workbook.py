@@ -8,8 +8,6 @@ from kappaplus.streams.formats.bounds import Record, TableBounds
 from kappaplus.streams.formats.text import gather_rows
 from kappaplus.streams.table import RawTable, Rows, run_size
 
-SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-
 
 class WorkbookTable(RawTable):
     def __init__(self, path: Path, header: int | None = None) -> None:
