@@ -179,14 +179,7 @@ def batch_of(stream: Labels) -> Batch:
 
 
 def forecast(learner: Learner, stream: Labels) -> np.ndarray:
-    batch = batch_of(stream)
-    learner.prepare(batch.schema)
-    shares = np.zeros(stream.truth.shape)
-    learner._engine._play_batch(
-        learner._engine.drivers[0], batch, np.zeros(len(shares), int), shares
-    )
-    shares += 1e-9
-    return shares / shares.sum(axis=1, keepdims=True)
+    return learner.run_with_probabilities(batch_of(stream))[1]
 
 
 def scores(shares: np.ndarray, labels: np.ndarray) -> tuple[float, float]:

@@ -3,21 +3,19 @@
 import numpy as np
 
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
-from kappaplus.compiled import State, inline, interpreted, scratch, sized
+from kappaplus.compiled import State, inline, scratch, sized
 from kappaplus.compiled.elementary import exp
 from kappaplus.compiled.lanes import LANES, load, maximum, minimum, sqrt, store
-from kappaplus.learners.blind.contexts import CONTEXTS, INDEX
+from kappaplus.learners.blind.contexts import CONTEXTS, PARENTS, UNIFORM, WIDTH
 from kappaplus.learners.core.layout import Layout
-
-WIDTH = len(CONTEXTS)  # a multiple of `LANES`
 
 _KEY, _TOTAL, _COUNTS = range(3)  # the columns of a slot; there is a count for each class
 _MOST_CELLS = 1 << 21  # for one context
 _LEAST = 1e-9  # probability
 _TINY = 1e-30  # keeps a fading count from the slow subnormal range
 
-_FIRST_STRENGTH, _WEAKEST, _STRONGEST = 4.0, 0.01, 20_000.0
-_RATE, _FADING, _DAMPING = 0.7, 0.9995, 0.02  # of RMSProp, on the logarithms of the strengths
+_WEAKEST, _STRONGEST = 0.01, 20_000.0
+_RATE, _FADING, _DAMPING = 1.5, 0.9995, 0.02  # of RMSProp, on the logarithms of the strengths
 
 
 class Counts(State):
@@ -31,8 +29,11 @@ class Counts(State):
     parents: Ints = scratch()
     memories: Floats = scratch()
     repeats: Ints = scratch()
-    strengths: Floats = sized(WIDTH, fill=_FIRST_STRENGTH)
+    strengths: Floats
     energy: Floats = sized(WIDTH)
+    rate: float = _RATE
+    fading: float = _FADING
+    damping: float = _DAMPING
 
     room: int = 2  # for classes
     table: FloatMatrix
@@ -43,15 +44,16 @@ class Counts(State):
     slots: Ints = scratch(WIDTH)
     scales: Floats = scratch(WIDTH)  # what one count adds to an estimate
     leanings: Floats = scratch(WIDTH)  # the share of an estimate that comes from the parent
-    leverages: Floats = scratch(WIDTH)  # how far one more label would move an estimate
-    estimates: FloatMatrix = scratch("room", WIDTH)
+    leverages: Floats = scratch(WIDTH + 1)  # how far one more label would move an estimate
+    estimates: FloatMatrix = scratch("room", WIDTH + LANES)
 
     def __init__(self) -> None:
         contexts = CONTEXTS.values()
         super().__init__(
-            parents=np.array([INDEX[context.parent] for context in contexts]),
+            parents=np.array(PARENTS),
             memories=np.array([context.memory for context in contexts]),
             repeats=np.array([context.repeats for context in contexts]),
+            strengths=np.array([context.strength for context in contexts]),
             table=np.zeros((0, _COUNTS + 2)),
             starts=np.zeros(WIDTH),
             bits=np.full(WIDTH, -1),
@@ -61,7 +63,6 @@ class Counts(State):
         super().resize(sizes)
         self.make_room(self.room)
 
-    @interpreted
     def make_room(self, classes: int) -> None:
         """Lay the table out for the classes and entities so far, and move the counts over."""
         entity_bits = (self._sizes["entities"] - 1).bit_length()
@@ -70,13 +71,11 @@ class Counts(State):
         bits = np.minimum(bits, most)
         if classes == self.room and np.array_equal(bits, self.bits):
             return
-        old, used = self.table, np.flatnonzero(self.table[:, _TOTAL])
-        contexts = np.searchsorted(self.starts, used, side="right") - 1
+        used = np.flatnonzero(self.table[:, _TOTAL])
+        old, contexts = self.table[used], np.searchsorted(self.starts, used, side="right") - 1
         self.room, self.bits, self.starts = classes, bits, np.cumsum(1 << bits) - (1 << bits)
-        self.fields["table"].allocate(self, (int(np.sum(1 << bits)), _COUNTS + classes))
-        self.table[self.slot(contexts, old[used, _KEY].astype(np.int64)), : old.shape[1]] = old[
-            used
-        ]
+        self.table = np.zeros((np.sum(1 << bits), _COUNTS + classes))
+        self.table[self.slot(contexts, old[:, _KEY].astype(np.int64)), : old.shape[1]] = old
         self.grow()
 
     @inline
@@ -85,36 +84,38 @@ class Counts(State):
         bits = self.bits[context]
         return self.starts[context] + (key + ((key >> bits) * 0x1B873 >> 9) & (1 << bits) - 1)
 
-    def estimate(self, keys: Ints, awake: int, classes: int, latest: int) -> None:
-        """Find each context's probability of each class, the latest label first."""
-        table, parents, leverages = self.table, self.parents, self.leverages
-        first = self.estimates[latest]
-        first[0], leverages[0] = 1 / classes, 0.0  # the root leans on equal shares
-        for context in range(awake):
-            slot = self.slots[context] = self.slot(context, keys[context])
-            found = 1.0 if table[slot, _KEY] == keys[context] else 0.0
-            scale = 1 / (found * table[slot, _TOTAL] + self.strengths[context])
-            leaning = self.leanings[context] = self.strengths[context] * scale
-            self.scales[context] = found * scale
-            count = table[slot, _COUNTS + (0 if self.repeats[context] else latest)]
-            first[context] = count * found * scale + leaning * first[parents[context]]
-            leverages[context] = (
-                scale / (1 + scale) + leaning * leaning * leverages[parents[context]]
-            )
-        if classes == 2:
-            for start in range(0, awake, LANES):
-                store(self.estimates[1 - latest], start, maximum(1 - load(first, start), _LEAST))
-            return
-        for label in range(classes):
+    @inline
+    def estimate(self, contexts: Ints, keys: Ints, classes: int, latest: int) -> None:
+        """Find the contexts' probabilities of each class, the latest label first."""
+        table, first, leverages = self.table, self.estimates[latest], self.leverages
+        first[UNIFORM], leverages[UNIFORM] = 1 / classes, 0.0
+        for place in range(len(contexts)):
+            context = contexts[place]
+            key, strength, parent = keys[context], self.strengths[context], self.parents[context]
+            slot = self.slot(context, key)
+            found = 1.0 if table[slot, _KEY] == key else 0.0
+            count = found * table[slot, _COUNTS + (0 if self.repeats[context] else latest)]
+            scale = 1 / (found * table[slot, _TOTAL] + strength)
+            leaning = strength * scale
+            first[context] = count * scale + leaning * first[parent]
+            leverages[context] = min(scale, 0.6) + leaning * leaning * leverages[parent]
+            self.leanings[context] = leaning
+            if classes == 2:
+                other = self.estimates[1 - latest]
+                other[context], other[UNIFORM] = max(1 - first[context], _LEAST), 0.5
+            else:
+                self.slots[context], self.scales[context] = slot, found * scale
+        for label in range(classes if classes > 2 else 0):
             if label != latest:
-                self.estimate_other(label, awake, classes, first)
+                self.estimate_other(contexts, label, first)
 
     @inline
-    def estimate_other(self, label: int, awake: int, classes: int, first: Floats) -> None:
+    def estimate_other(self, contexts: Ints, label: int, first: Floats) -> None:
         """A context of repeats shares what the latest label leaves as its parent does."""
         estimates = self.estimates[label]
-        estimates[0] = 1 / classes
-        for context in range(awake):
+        estimates[UNIFORM] = first[UNIFORM]
+        for place in range(len(contexts)):
+            context = contexts[place]
             parent = self.parents[context]
             if self.repeats[context]:
                 left = max(1 - first[context], _LEAST) / max(1 - first[parent], _LEAST)
@@ -123,34 +124,41 @@ class Counts(State):
                 own = self.table[self.slots[context], _COUNTS + label] * self.scales[context]
                 estimates[context] = own + self.leanings[context] * estimates[parent]
 
-    def add(self, keys: Ints, first: int, awake: int, label: int, latest: int) -> None:
-        """Count a label in the contexts from ``first`` up to ``awake``."""
+    def add(self, contexts: Ints, keys: Ints, label: int, latest: int) -> None:
         table = self.table
-        for context in range(first, awake):
-            slot, memory = self.slot(context, keys[context]), self.memories[context]
-            if table[slot, _KEY] != keys[context]:
-                table[slot, _KEY] = keys[context]
-                self.fade(slot, 0.0)
-            elif table[slot, _TOTAL] >= memory:
-                self.fade(slot, 1 - max(1 / memory, 1 / 32))
+        for place in range(len(contexts)):
+            context = contexts[place]
+            key, memory = keys[context], self.memories[context]
+            slot = self.slot(context, key)
+            column = _COUNTS + (int(label != latest) if self.repeats[context] else label)
+            if table[slot, _KEY] != key or table[slot, _TOTAL] >= memory:
+                # Long memories fade in steps, which saves time.
+                kept = 1 - max(1 / memory, 1 / 32) if table[slot, _KEY] == key else 0.0
+                table[slot, _KEY] = key
+                table[slot, _TOTAL] *= kept
+                for pair in range(_COUNTS, table.shape[1], 2):
+                    table[slot, pair] = table[slot, pair] * kept + _TINY
+                    table[slot, pair + 1] = table[slot, pair + 1] * kept + _TINY
             table[slot, _TOTAL] += 1
-            table[slot, _COUNTS + (int(label != latest) if self.repeats[context] else label)] += 1
+            table[slot, column] += 1
+
+    def refill(self, context: int, keys: Ints, labels: Ints) -> None:
+        """Count many labels at once, in place of all that a context holds."""
+        start, slots = self.starts[context], self.slot(context, keys)  # type: ignore[arg-type]
+        self.table[start : start + (1 << self.bits[context])] = 0
+        self.table[slots, _KEY] = keys
+        own = self.table[slots, _KEY] == keys
+        np.add.at(self.table, (slots[own], _TOTAL), 1.0)
+        np.add.at(self.table, (slots[own], _COUNTS + labels[own]), 1.0)
 
     @inline
-    def fade(self, slot: int, kept: float) -> None:
-        table, column = self.table, _TOTAL
-        table[slot, _TOTAL] *= kept
-        for column in range(_COUNTS, table.shape[1], 2):
-            table[slot, column] = table[slot, column] * kept + _TINY
-            table[slot, column + 1] = table[slot, column + 1] * kept + _TINY
-
-    def adapt(self, leanings: Floats, ratios: Floats, awake: int, weight: float) -> None:
-        """Move each strength up the likelihood of a label. ``ratios`` has each context's estimate
-        of that label over its parent's."""
-        for start in range(0, awake, LANES):
+    def adapt(self, leanings: Floats, ratios: Floats, count: int, weight: float) -> None:
+        """Move the first ``count`` strengths up the likelihood of a label. ``ratios`` has each
+        context's estimate of that label over its parent's."""
+        for start in range(0, count, LANES):
             gradient = weight * load(leanings, start) * (1 / load(ratios, start) - 1)
-            energy = _FADING * load(self.energy, start) + gradient * gradient + _TINY
-            step = exp(_RATE * gradient / sqrt(energy + _DAMPING))
+            energy = self.fading * load(self.energy, start) + gradient * gradient + _TINY
+            step = exp(self.rate * gradient / sqrt(energy + self.damping))
             strengths = load(self.strengths, start) * step
             store(self.strengths, start, minimum(maximum(strengths, _WEAKEST), _STRONGEST))
             store(self.energy, start, energy)

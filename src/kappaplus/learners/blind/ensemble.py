@@ -1,10 +1,10 @@
 """The strongest blind baseline."""
 
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
-from kappaplus.common.arrays import Floats
+from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.compiled.random import Seed
 from kappaplus.learners.base import Learner
 from kappaplus.learners.batch import Batch
@@ -32,10 +32,17 @@ class BlindEnsemble(Learner):
     def build(self, seed: Seed) -> Classifier:
         return BlindModel()
 
-    def run(self, batch: Batch, *args: Any, **options: Any) -> Any:
+    def run(self, batch: Batch, jobs: int = 1) -> Ints:
+        self._expect(batch)
+        return super().run(batch, jobs)
+
+    def run_with_probabilities(self, batch: Batch, jobs: int = 1) -> tuple[Ints, FloatMatrix]:
+        self._expect(batch)
+        return super().run_with_probabilities(batch, jobs)
+
+    def _expect(self, batch: Batch) -> None:
         self.prepare(batch.schema)
         self._model.leverages, self._model.arrivals = np.zeros(batch.arrivals), 0
-        return super().run(batch, *args, **options)
 
     @property
     def leverages(self) -> Floats:

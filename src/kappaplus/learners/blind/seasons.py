@@ -19,7 +19,7 @@ _LONGEST_SPAN, _SHORTEST_SPAN = 1 << 14, 64  # positions kept for each series
 _KEPT, _SEARCHED = 1 << 21, 1 << 15  # labels of all series
 _MOST_LAGS = 4096
 _MOST_BITS = 3  # of a class's rank, each of which is searched as a series of its own
-_FIRST_SEARCH, _LONGEST_PAUSE = 32, 1 << 16  # labels
+_FIRST_SEARCH, _LONGEST_PAUSE = 32, 1 << 17  # labels
 
 
 class Seasons(State):
@@ -73,6 +73,7 @@ class Seasons(State):
         ahead = position - self.known[series]
         return position if ahead < 0 else position - (ahead // self.period + 1) * self.period
 
+    @inline
     def add(self, series: int, position: int, label: int) -> None:
         ring, known, last_slot = self.ring[series], self.known[series], self.span - 1
         skipped = max(known, position - self.span)
@@ -117,6 +118,13 @@ class Seasons(State):
         kept = (positions < known) & (positions >= np.maximum(known - self.span, 0))
         labels: ShortMatrix = self.ring[series[:, None], -positions & (self.span - 1)] * kept
         return labels
+
+    def kept(self) -> tuple[Ints, Ints, Ints]:
+        """The series, the position and the value of every label in the ring."""
+        series, slots = np.nonzero(self.ring[: np.flatnonzero(self.known).max() + 1])
+        newest = self.known[series] - 1
+        positions = newest - ((newest + slots) & (self.span - 1))
+        return series, positions, self.ring[series, slots].astype(np.int64) - 1
 
     def reset(self) -> None:
         if self.searching:

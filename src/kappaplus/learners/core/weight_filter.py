@@ -1,6 +1,4 @@
-"""The arithmetic of learning how far to trust each of several forecasts."""
-
-import math
+"""Learns how far to trust each of several forecasts."""
 
 import numpy as np
 
@@ -32,8 +30,8 @@ class WeightFilter(State):
     contrast: Floats = scratch("terms")  # the evidence for the label, less its mean for the others
     direction: Floats = scratch("terms")
 
-    def __init__(self, weights: Floats, variance: float, wander: float) -> None:
-        covariance = variance * np.eye(len(weights))
+    def __init__(self, weights: Floats, variances: Floats, wander: float) -> None:
+        covariance = np.diag(variances)
         super().__init__(terms=len(weights), wander=wander, weights=weights, covariance=covariance)
 
     def update(self, terms: int, miss: float) -> float:
@@ -59,17 +57,3 @@ class WeightFilter(State):
                 store(line, start, load(line, start) - learned)
             line[term] += self.wander * miss
         return 1 - damping
-
-
-@kernel
-@inline
-def normalise_scores(scores: Floats, classes: int) -> None:
-    """Turn the first ``classes`` scores into probabilities by a softmax, in place."""
-    top, whole = scores[0], 0.0
-    for label in range(1, classes):
-        top = max(top, scores[label])
-    for label in range(classes):
-        scores[label] = 1.0 if scores[label] == top else math.exp(max(scores[label] - top, -30.0))
-        whole += scores[label]
-    for label in range(classes):
-        scores[label] /= whole
