@@ -9,7 +9,7 @@ from kappaplus.common.errors import InputError
 from kappaplus.common.limits import MAX_FEATURES, MAX_NOMINAL_VALUES
 from kappaplus.streams.columns.cells import Cells, as_array, distinct, is_text
 from kappaplus.streams.columns.codes import Codebook
-from kappaplus.streams.columns.inference import Sample
+from kappaplus.streams.columns.inference import Sample, present_texts
 from kappaplus.streams.columns.roles import Roles
 from kappaplus.streams.columns.spellings import (
     CategoryKey,
@@ -55,8 +55,7 @@ class Features:
         while name in self._names:
             name = f"{name} ({column + 1})"
         self._names.add(name)
-        kept = kind is Kind.NOMINAL and self._roles.is_kept(column)
-        if kind is Kind.FREE_TEXT or (kept and _holds_text(sample.rows.cells[column])):
+        if kind is Kind.FREE_TEXT or (kind is Kind.NOMINAL and self._is_text(column, sample)):
             self.texts.append(column)
         if kind is Kind.NUMERIC:
             self.readers[column] = sample.number_reader(column)
@@ -90,6 +89,14 @@ class Features:
         if self._roles.is_nominal(column):
             return Kind.NOMINAL
         return sample.kept_kind(column) if self._roles.is_kept(column) else sample.kind(column)
+
+    def _is_text(self, column: int, sample: Sample) -> bool:
+        """Whether a nominal column may run past the limit on values, and hold text that matters."""
+        cells, kept = sample.rows.cells[column], self._roles.is_kept(column)
+        if not ((kept or self._table.grows) and _holds_text(cells)):
+            return False
+        texts, count = present_texts(cells)
+        return kept or len(texts) > count / 2
 
     def _key(self, column: int, sample: Sample) -> Key:
         if self._table.grows:  # a learner from another library must get back the user's own values
