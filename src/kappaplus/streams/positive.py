@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 
 from kappaplus.common.errors import InputError
-from kappaplus.streams.columns.codes import category_key
+from kappaplus.streams.columns.spellings import category_key
 
 _EVENTS = (1, "yes")  # as keys, so that 1 stands for 1.0 and true as well
 

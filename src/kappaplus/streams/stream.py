@@ -99,6 +99,9 @@ class Block:
     time_remainders: Ints | None = None
     label_time_remainders: Ints | None = None
 
+    # Where rows that share a time were given an order: how much later each stood in the input.
+    moves: Ints | None = None
+
     def __len__(self) -> int:
         return len(self.labels)
 
@@ -108,7 +111,8 @@ class Block:
     def reordered(self, order: Ints, start: int = 0) -> "Block":
         """The rows in ``order``, under the times of the rows from ``start``, which stay sorted."""
         places = self[start : start + len(order)]
-        return replace(self[order], **{name: getattr(places, name) for name in _TIMES})
+        times = {name: getattr(places, name) for name in _TIMES}
+        return replace(self[order], moves=None, **times)
 
     def split(self, size: int | None = None) -> Iterator["Block"]:
         """Views of at most ``size`` rows; by default, a few megabytes."""

@@ -28,6 +28,7 @@ from kappaplus.streams.logs.probabilities import (
 )
 from kappaplus.streams.notes import ReadCounts, remarks, summary
 from kappaplus.streams.options import ReadOptions
+from kappaplus.streams.order.ties import MovedRows
 from kappaplus.streams.order.timeline import Timeline
 from kappaplus.streams.sampling import Sampling
 from kappaplus.streams.stream import Block, Schema
@@ -191,6 +192,7 @@ class TableStream(ExportableStream):
             predictions=predictions,
             identifiers=identifiers(rows.cells, rows.count) if self._identifiers else None,
             texts=_texts(rows, self._texts) if self._texts else None,
+            moves=rows.moves if isinstance(rows, MovedRows) else None,
             **arrays,
         )
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -138,6 +139,9 @@ def _python_table(data: Any, options: ReadOptions) -> RawTable | None:
     if table is not None or not isinstance(data, Iterable) or hasattr(data, "shape"):
         return table
     roles = [options.target, options.entity, options.time, options.label_time, options.weight]
+    if isinstance(data, list) and data and isinstance(data[0], Mapping) and options.is_log:
+        # A log has no inputs, so its dates stay dates, which label times can be compared with.
+        roles += [key for key, value in data[0].items() if isinstance(value, date)]
     # The first rows by time may come last.
     limit = None if options.time is not None or isinstance(data, list | tuple) else options.limit
     return RecordTable(data, limit, [name for name in (*roles, *options.predictions) if name])

@@ -184,17 +184,17 @@ class LabelledTable(TableView):
         """Of a key's equal labels the earliest counts. Labels that differ are refused."""
         repeated = _REPEATED.format("labels")
         database.execute(f"CREATE TABLE repeats AS FROM labels WHERE key IN ({repeated})")
-        if conflict := database.execute(_CONFLICT).fetchone():
+        for conflict in database.execute(_CONFLICT).fetchall():
             key, first, second = (listing([value]) for value in conflict)
             raise InputError(
                 f"{self._labels.name} has conflicting labels for {self._key} {key}: {first} and "
                 f"{second}. Keep one label for each key."
             )
-        (self._repeats,) = database.execute(_DROP_LATER_REPEATS).fetchone()
+        self._repeats = database.execute(_DROP_LATER_REPEATS).fetchall()[0][0]
 
     def _join(self, database: Any) -> None:
         def count(query: str) -> int:
-            return int(database.execute(f"SELECT count(*) FROM ({query})").fetchone()[0])
+            return int(database.execute(f"SELECT count(*) FROM ({query})").fetchall()[0][0])
 
         database.execute(_JOIN)
         rows, labels, matched = (count(f"FROM {name}") for name in ("log", "labels", "joined"))
@@ -207,7 +207,7 @@ class LabelledTable(TableView):
             f"log and {labels - used:,} among the labels. Duplicate keys: {matched - used:,} in "
             f"the log and {self._repeats:,} among the labels."
         )
-        ordered = database.execute("SELECT * EXCLUDE (match) FROM joined ORDER BY number")
+        ordered = database.sql("SELECT * EXCLUDE (match) FROM joined ORDER BY number")
         batches = ordered.to_arrow_reader(run_size(4))
         with (
             pa.OSFile(str(self._path), "wb") as file,

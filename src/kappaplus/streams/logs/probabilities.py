@@ -13,7 +13,7 @@ from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import CellError, Cells, as_array
 from kappaplus.streams.columns.codes import ABSENT, Classes
 from kappaplus.streams.columns.inference import Sample, present_texts
-from kappaplus.streams.columns.numbers import NumberReader, is_number, parse_number
+from kappaplus.streams.columns.numbers import NumberReader, is_fraction, is_number
 from kappaplus.streams.columns.roles import Roles, listing
 from kappaplus.streams.columns.spellings import category_key
 from kappaplus.streams.options import ReadOptions
@@ -36,7 +36,7 @@ class _Model:
 def find_probabilities(table: RawTable, roles: Roles, sample: Sample) -> None:
     """Tell ``roles`` which of the prediction columns hold probabilities, and not classes."""
     labels = present_texts(sample.rows.cells[roles.target])[0][:200]
-    if any(map(_is_fraction, labels)):  # classes such as 1.5
+    if any(map(is_fraction, labels)):  # classes such as 1.5
         return
     for column in list(roles.predictions):
         stated = roles.is_nominal(column) or roles.is_kept(column)
@@ -51,7 +51,7 @@ class ProbabilityReader:
         self, table: RawTable, roles: Roles, sample: Sample, classes: Classes, options: ReadOptions
     ) -> None:
         self._table, self._roles, self._classes = table, roles, classes
-        self._positive = options.positive
+        self._positive, self._sample = options.positive, sample.rows
         self._meet_labels(sample.rows)
         self._models = []
         # Columns that are named by class go first, as they may name one that no label has yet.
@@ -131,7 +131,8 @@ class ProbabilityReader:
         event = self._positive if named is None else named
         for missing in self._unseen_classes(event):
             self._code(missing)
-        doubt = f"{self._table.name}, from row 1: column {name} holds probabilities, but"
+        place = f"{self._table.name}, {self._sample.where(0)}, column {name}"
+        doubt = f"{place}: this is a probability, but"
         if len(classes) > 2:
             raise InputError(
                 f"{doubt} there are {len(classes):,} classes ({listing(classes)}). Give a column "
@@ -209,8 +210,8 @@ def refuse_late_probabilities(
     table: RawTable, roles: Roles, rows: Rows, predictions: IntMatrix, classes: Classes
 ) -> None:
     """A column that began with nothing but 0 and 1 was read as classes, and 0.35 is none."""
-    late = [name for name in classes.only_predicted() if _is_fraction(str(name))]
-    if not late or any(_is_fraction(str(name)) for name in classes.values if name not in late):
+    late = [name for name in classes.only_predicted() if is_fraction(str(name))]
+    if not late or any(is_fraction(str(name)) for name in classes.values if name not in late):
         return
     scores = np.isin(predictions, [classes.values.index(name) for name in late])
     for column, found in zip(roles.predictions, scores.T, strict=True):
@@ -227,7 +228,7 @@ def _holds_scores(table: RawTable, column: int, first: Cells) -> bool:
     texts = present_texts(first)[0]
     if sum(map(is_number, texts[:200])) < 0.9 * len(texts[:200]):
         return False
-    if any(map(_is_fraction, texts)):
+    if any(map(is_fraction, texts)):
         return True
     floating = pa.types.is_floating(as_array(first).type) or any("." in text for text in texts)
     if (texts and not floating) or not table.repeatable or table.grows:
@@ -252,8 +253,3 @@ def _reader(table: RawTable, column: int, sample: Sample) -> NumberReader:
 def _names_class(column: str, ending: str) -> bool:
     """Whether a name like proba_0 ends in a class. In model_0 the number is the model's."""
     return not ending.isdecimal() or bool(re.match(r"(?i)(p|prob[a-z]*|class)[\W_]", column))
-
-
-def _is_fraction(text: str) -> bool:
-    number = parse_number(text) or parse_number(text, ",")
-    return number is not None and number % 1 > 0

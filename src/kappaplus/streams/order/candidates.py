@@ -30,7 +30,8 @@ def time_columns(
     found, counting = {}, {}
     for column in columns:
         name, cells = table.columns[column].name, sample.cells[column]
-        if table.columns[column].kind is Kind.NUMERIC and not table.grows:
+        declared = table.columns[column]
+        if declared.kind is Kind.NUMERIC and declared.restore is float and not table.grows:
             continue  # a built-in dataset's, or a matrix's
         if _holds_dates(table, column, cells):
             found[column] = names.claim(name)
@@ -69,8 +70,10 @@ def time_of_day_column(table: RawTable, sample: Rows, columns: Sequence[int]) ->
 
 def counter_columns(table: RawTable, columns: Sequence[int]) -> list[int]:
     """Those whose names say that they order the rows of one time: parts of a day, then numbers."""
-    kinds = names.names_part_of_day, names.names_row_counter
-    return [column for named in kinds for column in columns if named(table.columns[column].name)]
+    kinds = names.TURN.__eq__, names.names_part_of_day, names.names_row_counter
+    return [
+        column for named in kinds for column in columns if named(str(table.columns[column].name))
+    ]
 
 
 def panel_column(

@@ -4,6 +4,8 @@ import re
 from collections.abc import Hashable
 from enum import IntEnum
 
+TURN = "turn"  # in a file of predictions, the column with each row's place in the run
+
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())

@@ -1,6 +1,7 @@
 """An order for rows that share a time, which does not depend on the order they came in."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -21,11 +22,20 @@ from kappaplus.streams.columns.cells import (
 )
 from kappaplus.streams.columns.numbers import PLACEHOLDERS, NumberReader
 from kappaplus.streams.table import RawTable, Rows, sample_size
-from kappaplus.streams.views import TableView, cells_at, cut, only, regrouped, rows_at, stacked
+from kappaplus.streams.views import TableView, cells_at, cut, only, rows_at, stacked
 
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?$"
 _WORD_AND_NUMBER = r"(?s)^(?P<word>.*?)(?P<number>\d{0,15})$"
 _PLACEHOLDERS = from_strings(sorted(PLACEHOLDERS))
+
+
+@dataclass(frozen=True)
+class MovedRows(Rows):
+    moves: Ints  # see Block.moves
+
+    def head(self, count: int) -> "MovedRows":
+        rows = super().head(count)
+        return MovedRows(rows.count, rows.cells, rows.where, self.moves[:count])
 
 
 class TieOrderedTable(TableView):
@@ -48,21 +58,16 @@ class TieOrderedTable(TableView):
         self._needed = {*time_columns, *leading, *contents}
 
     def read(self, wanted: Collection[int]) -> Iterator[Rows]:
-        runs = self._runs({*wanted, *self._needed})
-        return regrouped(runs, sample_size(len(self.columns))) if self._is_whole() else runs
-
-    def _is_whole(self) -> bool:
-        """Whether all rows are at hand, so that holding some back keeps nobody waiting."""
-        return self.repeatable and not self.grows
-
-    def _runs(self, wanted: Collection[int]) -> Iterator[Rows]:
-        held: list[Rows] = []  # the rows of the latest time, of which more may come
+        wanted = {*wanted, *self._needed}
+        # A pipe's rows are passed on as soon as they can be. Otherwise a run holds a whole sample.
+        least = sample_size(len(self.columns)) if self.repeatable and not self.grows else 1
+        held: list[Rows] = []  # up to the rows of the latest time, of which more may come
         held_times: list[Times] = []
         for rows in self.source.read(wanted):
             rows = rows if self.grows else only(rows, wanted)
             times = self._times(rows)
             starts = np.flatnonzero(times.steps(held_times[-1].last() if held else None))
-            if len(starts) and (held or starts[-1]):
+            if len(starts) and sum(run.count for run in held) + starts[-1] >= least:
                 end = int(starts[-1])
                 yield self._ordered([*held, cut(rows, 0, end)], [*held_times, times.at(slice(end))])
                 held, held_times = [], []
@@ -72,18 +77,18 @@ class TieOrderedTable(TableView):
         if held:
             yield self._ordered(held, held_times)
 
-    def _ordered(self, runs: Sequence[Rows], parts: Sequence[Times]) -> Rows:
+    def _ordered(self, runs: Sequence[Rows], parts: Sequence[Times]) -> MovedRows:
         rows, times = stacked([rows for rows in runs if rows.count]), Times.joined(parts)
         starts, order = times.steps() != 0, np.arange(rows.count)
-        if starts.all():
-            return rows
         places = order - np.maximum.accumulate(order * starts)  # among the rows of one time
         _refine(order, starts, rows, self._leading)
         if not starts.all():
             _refine(order, starts.copy(), rows, self._contents)
             keys = (np.cumsum(starts) << 32) + _scrambled(times.values, places)
             order = order[np.argsort(keys, kind="stable")]
-        return rows if (np.diff(order) > 0).all() else rows_at(rows, order)
+        moves = order - np.arange(rows.count)
+        rows = rows_at(rows, order) if moves.any() else rows
+        return MovedRows(rows.count, rows.cells, rows.where, moves)
 
 
 def _refine(order: Ints, starts: NDArray[np.bool_], rows: Rows, columns: Sequence[int]) -> None:
