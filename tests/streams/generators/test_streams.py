@@ -28,6 +28,10 @@ SPECS = [
     "LED()",
     "STAGGER()",
     "Sine()",
+    "Mixed()",
+    "Waveform(irrelevant=True)",
+    "RandomTree(n_classes=3)",
+    "Imbalanced(SEA(), [0.7, 0.3], final_shares=[0.2, 0.8])",
     "Drift([SEA(), SEA(function=3)], every=3000, width=500)",
     "Autocorrelated(Drift([SEA(), SEA(function=3)], positions=[2500, 9500]), rho=0.8)",
 ]

@@ -29,9 +29,18 @@ class Applicants(NamedTuple):
 class Agrawal(Concept):
     """Nine facts about a loan applicant (Agrawal, Imielinski and Swami, 1993).
 
-    ``function`` picks one of ten rules for approval, which is class 0. After labelling, each
-    numeric input moves by up to ``perturbation`` times its range. House values keep their full
-    range, where MOA clips most of them to 135,000.
+    House values keep their full range, where MOA clips most of them to 135,000.
+
+    Args:
+        function: One of ten rules for approval, which is class 0.
+        perturbation: After labelling, each numeric input moves by up to this share of its range.
+        rows: The length; by default, the run's limit, or 100,000.
+        seed: For the rows; by default, the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> kp.Agrawal(function=5).schema.features[0].name
+        'salary'
     """
 
     function: int = parameter(1, at_least=1, at_most=10)

@@ -28,11 +28,22 @@ _RUNS_PER_CLASS = 20  # in a window
 class Autocorrelated(Synthetic):
     """The rows of ``data``, reordered so that the labels' autocorrelation at lag k is ``rho``^k.
 
-    With chance ``rho`` a row has the class of the one before; otherwise its class is drawn afresh.
-    Every row is used once and keeps its label, and each class keeps its order. Rows move only
-    within a ``window``, and never across a known drift. By default the window is a few thousand
-    rows of a generator, and up to 256 MB of other data, in which a class balance that changes
-    from window to window would itself be autocorrelation.
+    Every row is used once and keeps its label, and each class keeps its order.
+
+    Args:
+        data: A generator, or any other data.
+        rho: The chance that a row has the class of the one before. Otherwise its class is drawn
+            afresh.
+        window: Rows move only within so many, and never across a known drift. By default it is a
+            few thousand rows of a generator, and up to 256 MB of other data, in which a class
+            balance that changes from window to window would itself be autocorrelation.
+        seed: For the order, and for a generator without its own; by default, the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> sticky = kp.Autocorrelated(kp.SEA(rows=10_000), rho=0.9)
+        >>> kp.evaluate(sticky, "NaiveBayes").results[0].verdict
+        'worse'
     """
 
     data: Any = parameter(kw_only=False)

@@ -16,10 +16,20 @@ from kappaplus.streams.stream import Block, Feature
 class Drift(Generator):
     """One concept after another, starting again from the first when they run out.
 
-    The changes are at ``positions`` (rows count from 0), or one comes after ``every`` so many
-    rows; by default the concepts share ``rows`` equally. With a ``width`` of 0 a change is abrupt.
-    Otherwise row t is of the new concept with chance 1 / (1 + exp(-4 (t - position) / width)),
-    as in MOA (Bifet et al., 2009).
+    Args:
+        concepts: Plain generators with the same columns and classes.
+        positions: The rows, from 0, at which the concept changes. By default the concepts share the
+            rows equally.
+        every: Instead of positions, a change after each so many rows.
+        width: 0 for abrupt changes. Otherwise row t is of the new concept with chance
+            1 / (1 + exp(-4 (t - position) / width)), as in MOA (Bifet et al., 2009).
+        rows: The length; by default, the run's limit, or 100,000.
+        seed: For the rows; by default, the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> kp.Drift([kp.SEA(), kp.SEA(function=3)], rows=20_000).drifts
+        (10000,)
     """
 
     concepts: Sequence[Concept] = parameter(kw_only=False)

@@ -15,8 +15,19 @@ from kappaplus.streams.stream import Block, Feature
 class Hyperplane(Concept):
     """The unit cube, halved by a plane through its centre (Hulten, Spencer and Domingos, 2001).
 
-    After each row the first ``n_drifting`` coefficients move by ``speed``, and each then turns
-    round with chance ``reversal``. ``noise`` is the share of labels flipped.
+    Args:
+        n_features: The cube's dimensions.
+        n_drifting: How many of the plane's coefficients move.
+        speed: How far each of them moves after a row.
+        reversal: The chance that it then turns round.
+        noise: The share of labels flipped.
+        rows: The length; by default, the run's limit, or 100,000.
+        seed: For the rows; by default, the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> kp.evaluate(kp.Hyperplane(speed=0.001, rows=5000), "Perceptron").results[0].verdict
+        'better'
     """
 
     n_features: int = parameter(10, at_least=1, at_most=MAX_FEATURES)
@@ -57,8 +68,19 @@ class Hyperplane(Concept):
 class RandomRBF(Concept):
     """Clouds of points round random centres, each of one class (Bifet et al., 2009).
 
-    The first ``n_drifting`` centres move by ``speed`` at each row, in straight lines that bounce
-    off the walls of the unit cube; by default all of them do.
+    Args:
+        n_features: The inputs.
+        n_classes: The classes, which the centres draw from.
+        n_centroids: The centres.
+        n_drifting: How many of them move; by default, all.
+        speed: How far they move at each row, in straight lines that bounce off the unit cube.
+        rows: The length; by default, the run's limit, or 100,000.
+        seed: For the rows; by default, the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> kp.RandomRBF(n_classes=3).schema.classes
+        [0, 1, 2]
     """
 
     n_features: int = parameter(10, at_least=1, at_most=MAX_FEATURES)

@@ -19,8 +19,16 @@ _IRRELEVANT_BITS = 17
 class SEA(Concept):
     """Three inputs on [0, 10); class 0 if x1 + x2 is at most a threshold (Street and Kim, 2001).
 
-    ``function`` 1 to 4 sets the threshold to 8, 9, 7 or 9.5. ``noise`` is the share of labels
-    flipped.
+    Args:
+        function: 1 to 4, for a threshold of 8, 9, 7 or 9.5.
+        noise: The share of labels flipped.
+        rows: The length; by default, the run's limit, or 100,000.
+        seed: For the rows; by default, the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> kp.evaluate(kp.SEA(rows=5000), "NaiveBayes").results[0].verdict
+        'better'
     """
 
     function: int = parameter(1, at_least=1, at_most=4)
@@ -40,8 +48,16 @@ class SEA(Concept):
 class STAGGER(Concept):
     """Objects with a size, a colour and a shape (Schlimmer and Granger, 1986).
 
-    Class 1 is small and red (``function`` 1), green or a circle (2), or not small (3).
-    ``noise`` is the share of labels flipped.
+    Args:
+        function: Class 1 is small and red (1), green or a circle (2), or not small (3).
+        noise: The share of labels flipped.
+        rows: The length; by default, the run's limit, or 100,000.
+        seed: For the rows; by default, the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> [feature.name for feature in kp.STAGGER().schema.features]
+        ['size', 'colour', 'shape']
     """
 
     function: int = parameter(1, at_least=1, at_most=3)
@@ -66,8 +82,17 @@ class STAGGER(Concept):
 class Sine(Concept):
     """Points of the unit square, below or above a sine curve (Gama et al., 2004).
 
-    Class 0 is x2 < sin(x1) (``function`` 1) or x2 < 0.5 + 0.3 sin(3π x1) (3); functions 2 and 4
-    swap the classes. x3 and x4 are irrelevant. ``noise`` is the share of labels flipped.
+    Args:
+        function: Class 0 is x2 < sin(x1) (1) or x2 < 0.5 + 0.3 sin(3π x1) (3); 2 and 4 swap the
+            classes. x3 and x4 are irrelevant.
+        noise: The share of labels flipped.
+        rows: The length; by default, the run's limit, or 100,000.
+        seed: For the rows; by default, the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> kp.Drift([kp.Sine(), kp.Sine(function=2)], every=400, rows=1000).drifts
+        (400, 800)
     """
 
     function: int = parameter(1, at_least=1, at_most=4)
@@ -81,7 +106,7 @@ class Sine(Concept):
         while True:
             x = random.random((size, 4))
             across, up = x[:, 0], x[:, 1]
-            curve = np.sin(across) if self.function <= 2 else 0.5 + 0.3 * np.sin(3 * np.pi * across)
+            curve = np.sin(across) if self.function <= 2 else _wave(across)
             is_one = up >= curve if self.function in (1, 3) else up < curve
             yield Block(x, noisy(is_one, self.noise, random))
 
@@ -89,8 +114,17 @@ class Sine(Concept):
 class LED(Concept):
     """A digit on a faulty seven-segment display, and 17 irrelevant bits (Breiman et al., 1984).
 
-    ``noise`` is the chance that a segment is wrong. The first ``swapped`` segments change places
-    with as many irrelevant bits, which makes another concept to drift to.
+    Args:
+        noise: The chance that a segment is wrong.
+        swapped: How many segments change places with irrelevant bits, which makes another concept
+            to drift to.
+        rows: The length; by default, the run's limit, or 100,000.
+        seed: For the rows; by default, the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> len(kp.LED().schema.classes)
+        10
     """
 
     noise: float = parameter(0.1, at_least=0, at_most=1)
@@ -112,3 +146,39 @@ class LED(Concept):
             bits = random.integers(2, size=(size, segments + _IRRELEVANT_BITS), dtype=bool)
             bits[:, columns] = _LIT[digits] ^ (random.random((size, segments)) < self.noise)
             yield Block(bits.astype(np.float64), digits)
+
+
+class Mixed(Concept):
+    """Two bits and a point of the unit square (Gama et al., 2004).
+
+    Class 0 has at least two of: v is 1, w is 1, and x2 < 0.5 + 0.3 sin(3π x1).
+
+    Args:
+        function: 2 swaps the classes.
+        noise: The share of labels flipped.
+        rows: The length; by default, the run's limit, or 100,000.
+        seed: For the rows; by default, the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> kp.Drift([kp.Mixed(), kp.Mixed(function=2)], rows=2000).drifts
+        (1000,)
+    """
+
+    function: int = parameter(1, at_least=1, at_most=2)
+    noise: float = parameter(0.0, at_least=0, at_most=1)
+
+    def _features(self) -> list[Feature]:
+        return [nominal("v", [0, 1]), nominal("w", [0, 1]), *numeric(2)]
+
+    def _chunks(self, random: Random) -> Iterator[Block]:
+        size = self._chunk_size()
+        while True:
+            x = random.random((size, 4))
+            x[:, :2] = x[:, :2] >= 0.5
+            holding = x[:, 0] + x[:, 1] + (x[:, 3] < _wave(x[:, 2]))
+            yield Block(x, noisy((holding >= 2) == (self.function == 2), self.noise, random))
+
+
+def _wave(across: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.3 * np.sin(3 * np.pi * across)

@@ -3,9 +3,26 @@
 from kappaplus.streams.generators.agrawal import Agrawal
 from kappaplus.streams.generators.drift import Drift
 from kappaplus.streams.generators.generator import Synthetic
+from kappaplus.streams.generators.imbalanced import Imbalanced
 from kappaplus.streams.generators.moving import Hyperplane, RandomRBF
-from kappaplus.streams.generators.rules import LED, SEA, STAGGER, Sine
+from kappaplus.streams.generators.random_tree import RandomTree
+from kappaplus.streams.generators.rules import LED, SEA, STAGGER, Mixed, Sine
+from kappaplus.streams.generators.waveform import Waveform
 
 STANDALONE: dict[str, type[Synthetic]] = {
-    kind.__name__: kind for kind in (SEA, Agrawal, Hyperplane, RandomRBF, LED, STAGGER, Sine, Drift)
+    kind.__name__: kind
+    for kind in (
+        SEA,
+        Agrawal,
+        Hyperplane,
+        RandomRBF,
+        LED,
+        STAGGER,
+        Sine,
+        Mixed,
+        Waveform,
+        RandomTree,
+        Imbalanced,
+        Drift,
+    )
 }
