@@ -8,7 +8,7 @@ from typing import Any
 from kappaplus.common.errors import InputError as InputError
 from kappaplus.common.errors import LearnerError as LearnerError
 from kappaplus.detectors.catalog import DETECTOR_MODULES
-from kappaplus.learners.catalog import LEARNER_KINDS
+from kappaplus.learners.catalog import BATCH_WRAPPERS, LEARNER_KINDS
 from kappaplus.recipes import registry
 from kappaplus.version import __version__ as __version__
 
@@ -16,13 +16,14 @@ _BASES = {"Learner": "learners.base", "Detector": "detectors.base"}
 registry.register(
     {name: module for kind in LEARNER_KINDS.values() for name, module in kind.items()},
     DETECTOR_MODULES,
+    BATCH_WRAPPERS,
     _BASES | {"ForeignLearner": "learners.foreign.learner", "ForeignDetector": "detectors.foreign"},
 )
 
 _COMMANDS = ("alarms", "audit", "evaluate", "grid", "list", "reproduce", "score", "stream")
 _GENERATORS = (
     "SEA", "Agrawal", "Hyperplane", "RandomRBF", "LED", "STAGGER", "Sine", "Drift",
-    "Autocorrelated",
+    "Autocorrelated", "RandomTree", "Waveform", "Mixed", "Imbalanced",
 )  # fmt: skip
 _PUBLIC = registry.LazyNames(
     registry.NAMES.modules

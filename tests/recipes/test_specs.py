@@ -83,7 +83,7 @@ NOISE = [*"()[],=.:'\"\\*# \n\0é", "**", "kp.", ".py"]
 
 
 def random_spec(draw, depth=0):
-    name = draw.choice(list(registry.NAMES))
+    name = draw.choice([*registry.LEARNERS, *registry.DETECTORS])
     arguments = [random_spec(draw, depth + 1)] if depth < 9 and draw.random() < 0.3 else []
     for parameter in registry.NAMES[name]().parameters():
         if draw.random() < 0.15:

@@ -9,7 +9,7 @@ from typing import Any
 from kappaplus.commands.result import Result
 from kappaplus.detectors.catalog import DETECTOR_MODULES
 from kappaplus.evaluation.results import FORMAT_VERSION
-from kappaplus.learners.catalog import LEARNER_KINDS
+from kappaplus.learners.catalog import BATCH_WRAPPERS, LEARNER_KINDS
 from kappaplus.recipes import registry
 from kappaplus.recipes.parameters import REQUIRED, declared_parameters
 from kappaplus.report.page import Page, Part, Section
@@ -66,7 +66,9 @@ def list() -> Listing:
 
 
 def _entries() -> Iterator[Entry]:
-    for kind, names in (LEARNER_KINDS | {"Detectors": DETECTOR_MODULES}).items():
+    for kind, names in (
+        LEARNER_KINDS | {"Batch models": BATCH_WRAPPERS, "Detectors": DETECTOR_MODULES}
+    ).items():
         yield from (_described(registry.NAMES[name], kind) for name in names)
     for data in DATASETS.values():
         description = f"{data.description}; {data.rows:,} rows ({data.credit})."

@@ -48,3 +48,6 @@ LEARNER_KINDS = {
         "EAE": "learners.literature.eae",
     },
 }
+
+# These need a model of the user's, so they cannot be run by their name alone.
+BATCH_WRAPPERS = {"Retrain": "learners.retrain.learner"}

@@ -35,6 +35,11 @@ class Prototype:
         source = user_files.fingerprint(reference) if reference else ""
         self._digest = hashlib.sha256((described + source).encode()).digest()
 
+    @classmethod
+    def coerce(cls, value: Any) -> "Prototype":
+        """From an object, its class, a function that makes one, or ``"file.py:name"``."""
+        return value if isinstance(value, cls) else cls(*user_files.instance(value))
+
     def __repr__(self) -> str:
         return self.name
 

@@ -5,9 +5,7 @@ a base class can resolve its parameters here without importing its own subclasse
 """
 
 from collections.abc import Iterator, Mapping
-from functools import partial
 from importlib import import_module
-from types import FunctionType
 from typing import Any
 
 from kappaplus.recipes import specs, user_files
@@ -34,13 +32,17 @@ _BASES = LazyNames()
 
 
 def register(
-    learners: Mapping[str, str], detectors: Mapping[str, str], bases: Mapping[str, str]
+    learners: Mapping[str, str],
+    detectors: Mapping[str, str],
+    others: Mapping[str, str],
+    bases: Mapping[str, str],
 ) -> None:
-    """Each mapping gives the module of a name. ``bases`` has Learner and Detector, and
-    ForeignLearner and ForeignDetector, which wrap the objects of other libraries."""
+    """Each mapping gives the module of a name. ``others`` are learners that cannot be made
+    without an argument. ``bases`` has Learner and Detector, and ForeignLearner and
+    ForeignDetector, which wrap the objects of other libraries."""
     LEARNERS.modules |= learners
     DETECTORS.modules |= detectors
-    NAMES.modules |= {**learners, **detectors}
+    NAMES.modules |= {**learners, **detectors, **others}
     _BASES.modules |= bases
 
 
@@ -55,22 +57,12 @@ def as_detector(given: Any) -> Any:
 
 
 def _resolve(given: Any, base: str) -> Any:
-    reference, factory = "", None
-    if isinstance(given, str) and user_files.is_reference(given.strip()):
-        reference = given.strip()
-        given = user_files.fetch(reference)
-    elif isinstance(given, str):
+    if isinstance(given, str) and not user_files.is_reference(given.strip()):
         given = specs.parse(user_files.quoted(given), NAMES, base.lower(), user_files.factory)
-    if isinstance(given, type | FunctionType | partial) and not _needs_schema(given):
-        factory, given = given, user_files.call(given)
-    if isinstance(given, _BASES[base]):
-        return given
+    found, factory, reference = user_files.instance(given)
+    if isinstance(found, _BASES[base]):
+        return found
 
     from kappaplus.recipes.prototypes import Prototype  # which loads NumPy
 
-    return _BASES[f"Foreign{base}"](Prototype(given, factory, reference))
-
-
-def _needs_schema(given: Any) -> bool:
-    """CapyMOA's classifiers cannot be made until the stream is known."""
-    return hasattr(given, "from_params") and hasattr(given, "train")
+    return _BASES[f"Foreign{base}"](Prototype(found, factory, reference))

@@ -1,6 +1,7 @@
 """Reads a spec such as ``SWT(LeveragingBag(n_models=10), lags=2)``. Nothing in it is evaluated."""
 
 import ast
+import re
 import warnings
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -10,6 +11,7 @@ from kappaplus.common.limits import MAX_SPEC_DEPTH
 
 MAX_SPEC_LENGTH = 2_000
 _CONSTANTS = {"true": True, "false": False, "none": None}
+_BARE_DURATION = re.compile(r"""('[^']*'|"[^"]*")|(?<==)\s*(\d[\d.]*[a-z]+)(?=\s*[,)])""")
 
 Names = Mapping[str, Callable[..., Any]]
 Finder = Callable[[str], Callable[..., Any]]
@@ -22,13 +24,18 @@ def parse(text: str, names: Names, kind: str = "learner", quoted: Finder | None 
         raise InputError(f"A spec may have at most {MAX_SPEC_LENGTH:,} characters.")
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(text.strip(), mode="eval").body
+            tree = ast.parse(with_durations_quoted(text).strip(), mode="eval").body
     except (SyntaxError, ValueError, MemoryError, RecursionError) as error:
         reason = error.msg if isinstance(error, SyntaxError) else "it is not Python syntax"
         raise InputError(f"Cannot read the {kind} {text!r}: {reason}.") from None
     if not isinstance(tree, ast.Call | ast.Name | ast.Attribute):
         raise InputError(f"Cannot read the {kind} {text!r}: write Name or Name(option=value).")
     return _Builder(names, kind, quoted).build(tree, depth=1)
+
+
+def with_durations_quoted(spec: str) -> str:
+    """On a command line people write ``every=7d``, which is not Python."""
+    return _BARE_DURATION.sub(lambda found: found[1] or repr(found[2]), spec)
 
 
 class _Builder:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 from kappaplus.common.errors import InputError, did_you_mean
@@ -55,6 +55,18 @@ def fetch(reference: str) -> Any:
         public = [name for name in vars(module) if not name.startswith("_")]
         raise InputError(f"{path.name} defines no {name!r}.{did_you_mean(name, public)}")
     return getattr(module, name)
+
+
+def instance(given: Any) -> tuple[Any, Callable[[], Any] | None, str]:
+    """The object that a reference, a class or a function stands for, or else ``given`` itself.
+    With it come the function that makes another and the reference, if there are any."""
+    reference = given.strip() if isinstance(given, str) and is_reference(given.strip()) else ""
+    found = fetch(reference) if reference else given
+    # CapyMOA's classifiers cannot be made until the stream is known.
+    needs_schema = hasattr(found, "from_params") and hasattr(found, "train")
+    if isinstance(found, type | FunctionType | partial) and not needs_schema:
+        return call(found), found, reference
+    return found, None, reference
 
 
 def factory(reference: str) -> Callable[..., Any]:

@@ -9,6 +9,7 @@ from river import (
     bandit,
     drift,
     ensemble,
+    feature_extraction,
     forest,
     imblearn,
     linear_model,
@@ -232,3 +233,26 @@ def test_an_unsound_detector_is_refused_when_first_used(detector, message, use):
 def test_a_detector_that_fires_at_random_is_not_refused():
     random.seed(0)
     assert all(kp.DriftReset(detector=Unseeded()).detector.foreign for _ in range(40))
+
+
+@pytest.mark.parametrize("options", [{}, {"keep": "body", "delay": 3}])
+@pytest.mark.parametrize("wrap", [as_learner, lambda model: kp.SWT(model, lags=0)])
+def test_a_text_model_gets_every_rows_text(wrap, options, monkeypatch):
+    monkeypatch.setattr("kappaplus.streams.features.MAX_NOMINAL_VALUES", 100)
+    labels = np.random.default_rng(0).choice(["spam", "ham"], 400).tolist()
+    data = [({"body": f"message number {row} is {y} today"}, y) for row, y in enumerate(labels)]
+    model = feature_extraction.BagOfWords(on="body") | naive_bayes.MultinomialNB()
+    result = kp.evaluate(data, wrap(model), **options)
+    assert result.results[0].accuracy > 0.97
+    served = [result.models[0].predict_one({"body": f"more {y}"}) for y in ("ham", "spam")]
+    assert served == ["ham", "spam"]
+
+
+def test_weights_come_from_rivers_rows(predicted):
+    data = [(x, y, {"w": 10 if y else 1}) for x, y in records([0, 1])]
+    model, expected = tree.HoeffdingTreeClassifier(grace_period=30), []
+    found = predicted(data, model)
+    for x, y, more in data:
+        expected.append(model.predict_one(x))
+        model.learn_one(x, y, **more)
+    assert found == expected[1:]

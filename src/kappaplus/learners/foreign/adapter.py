@@ -1,8 +1,9 @@
 """What stands between our codes and another library's model."""
 
 import inspect
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -30,15 +31,31 @@ class Adapter(ABC):
         """Take the names of the features and classes from here."""
         self.schema = schema
 
-    def play(self, inputs: Iterator[Any], labels: Ints, weights: Floats) -> list[int]:
-        """Events as in a `Batch`, with an input and a weight each. Returns the predictions."""
-        predictions = []
+    def play(
+        self, inputs: Iterator[Any], labels: Ints, weights: Floats, votes: FloatMatrix
+    ) -> list[int]:
+        """Events as in a `Batch`, with an input and a weight each. Returns the predictions, and
+        fills a row of ``votes`` for each, if that has any columns."""
+        predictions: list[int] = []
         for x, label, weight in zip(inputs, labels.tolist(), weights.tolist(), strict=True):
             if label == ARRIVAL:
                 predictions.append(self.predict(x))
+                if votes.size:
+                    self.vote(x, votes[len(predictions) - 1], predictions[-1])
             elif weight > 0:
                 self.learn(x, label, weight)
         return predictions
+
+    def vote(self, x: Any, votes: Floats, prediction: int | None = None) -> None:
+        """Put the probabilities into zeros. A model that gives none is sure of its prediction."""
+        scores = self.scores(x) or [(self.predict(x) if prediction is None else prediction, 1.0)]
+        for label, share in scores:
+            if 0 <= label < len(votes) and 0 < share < math.inf:
+                votes[label] = share
+
+    def with_texts(self, x: Any, texts: dict[Hashable, str] | None) -> Any:
+        """The input with its row's free text, if the model can take any."""
+        return x
 
     @abstractmethod
     def reset(self) -> None:
@@ -69,7 +86,7 @@ def learn_weighted(
     method: Callable[..., Any], keyword: str, value: Any, weight: float, *row: Any, **named: Any
 ) -> None:
     """Pass the weight as ``keyword=value``, or else repeat the row, as online bagging does."""
-    if weight != 1 and _takes(getattr(method, "__func__", method), keyword):
+    if weight != 1 and takes(getattr(method, "__func__", method), keyword):
         method(*row, **named, **{keyword: value})
         return
     for _ in range(min(max(1, round(weight)), _MOST_REPEATS)):
@@ -77,7 +94,8 @@ def learn_weighted(
 
 
 @cache
-def _takes(function: Callable[..., Any], keyword: str) -> bool:
+def takes(function: Callable[..., Any], keyword: str) -> bool:
+    """Whether the function names this parameter."""
     try:
         return keyword in inspect.signature(function).parameters
     except ValueError:  # written in another language

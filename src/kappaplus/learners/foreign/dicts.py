@@ -70,11 +70,17 @@ class DictAdapter(Adapter):
             record[lag] = str(record[lag])
         return record
 
-    def play(self, inputs: Iterator[Record], labels: Ints, weights: Floats) -> list[int]:
+    def with_texts(self, x: Record, texts: dict[Hashable, str] | None) -> Record:
+        return x | texts if texts else x
+
+    def play(
+        self, inputs: Iterator[Record], labels: Ints, weights: Floats, votes: FloatMatrix
+    ) -> list[int]:
         """In the usual case the model is called directly: River's trees take a microsecond."""
         model, names = self.learned, self._labels
-        if type(model) is TextTrial or labels.max() >= len(names) or (weights != 1).any():
-            return super().play(inputs, labels, weights)
+        plain = type(model) is not TextTrial and (weights == 1).all() and not votes.size
+        if not plain or labels.max() >= len(names):
+            return super().play(inputs, labels, weights, votes)
         predict, learn, answers = model.predict_one, model.learn_one, []
         for x, label in zip(inputs, labels.tolist(), strict=True):
             if label == ARRIVAL:

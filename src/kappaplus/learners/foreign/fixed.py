@@ -1,6 +1,5 @@
 """Models that must be told their classes and columns before they learn."""
 
-import numbers
 from abc import abstractmethod
 from collections import deque
 from collections.abc import Hashable, Iterable
@@ -12,7 +11,7 @@ import numpy as np
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.learners.batch import ABSTAIN
 from kappaplus.learners.foreign.adapter import MOST_VALUES, Adapter
-from kappaplus.learners.foreign.labels import as_pandas_reads
+from kappaplus.learners.foreign.labels import for_arrays
 from kappaplus.streams.stream import Schema
 
 REMEMBERED_ROWS = 10_000
@@ -106,13 +105,8 @@ class FixedAdapter(Adapter):
             self.fit(self._fitting(row), fitted.codes.index(label), weight)
 
     def arranged(self, labels: list[Hashable]) -> tuple[list[int], list[Any]]:
-        """The codes in the model's order, and its names for them: the user's own labels, sorted
-        as scikit-learn sorts them. Labels of mixed types, or tuples, go by their codes."""
-        names: list[Any] = as_pandas_reads(labels)
-        kinds = str, numbers.Integral | np.bool_
-        if not any(all(isinstance(name, kind) for name in names) for kind in kinds):
-            whole = all(isinstance(name, numbers.Real) and name == int(name) for name in names)
-            names = names if whole else list(range(len(names)))
+        """The codes in the model's order, which is that of scikit-learn, and its names for them."""
+        names = for_arrays(labels)
         codes = sorted(range(len(names)), key=names.__getitem__)
         return codes, [names[code] for code in codes]
 

@@ -1,8 +1,11 @@
 """Matching the labels of a stream with those that a foreign model uses."""
 
+import numbers
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 TRUTHS = {
     **dict.fromkeys(("1", "1.0", "true", "yes"), True),
@@ -22,6 +25,14 @@ def as_pandas_reads(labels: Sequence[Hashable]) -> list[Hashable]:
     if all(isinstance(label, str) and _WHOLE_NUMBER.fullmatch(label) for label in labels):
         return [int(str(label)) for label in labels]
     return list(labels)
+
+
+def for_arrays(labels: Sequence[Hashable]) -> list[Any]:
+    """The user's own labels, if scikit-learn takes them, and otherwise their codes."""
+    names: list[Any] = as_pandas_reads(labels)
+    text = all(isinstance(name, str) for name in names)
+    whole = all(isinstance(name, numbers.Real | np.bool_) and name % 1 == 0 for name in names)
+    return names if text or whole else list(range(len(names)))
 
 
 def rekeyed(by_label: Mapping[Any, Any], labels: Sequence[Hashable]) -> dict[Hashable, Any]:

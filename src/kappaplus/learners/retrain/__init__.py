@@ -1,0 +1,1 @@
+"""Batch models on a stream: refitted on the labels revealed so far."""
