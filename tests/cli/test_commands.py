@@ -76,7 +76,7 @@ def test_grid_writes_to_its_default_folder(cli):
 
 def test_list_names_and_describes_everything(cli):
     data = json.loads(cli("list", "--format", "json").out)
-    assert [entry["name"] for entry in data["learners"]] == list(registry.LEARNERS)
+    assert [entry["name"] for entry in data["learners"]] == [*registry.LEARNERS, "Retrain"]
     entries = [*data["learners"], *data["detectors"], *data["datasets"], *data["generators"]]
     assert all(entry["description"] for entry in entries)
     assert next(e for e in entries if e["name"] == "SWT")["parameters"]["lags"] == "1"
@@ -86,7 +86,8 @@ def test_list_names_and_describes_everything(cli):
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_option_is_an_argument_of_the_function_and_is_in_the_manual(name):
-    manual = (Path(__file__).parents[2] / "docs/cli.md").read_text(encoding="utf-8")
+    pages = (Path(__file__).parents[2] / "docs" / name for name in ("cli.md", "reference.md"))
+    manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     arguments = inspect.signature(getattr(kp, name)).parameters
     for option in COMMANDS[name].params:
         assert not option.opts[0].startswith("--") or option.opts[0] in manual

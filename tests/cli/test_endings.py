@@ -27,7 +27,7 @@ posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and pipes")
         ("audit --learner SWT(NaiveBayes,lags=-1)", "lags"),
         ("audit --out empty.csv/page", "not a folder"),
         ("audit --out mine", "not a kappaplus report"),
-        ("audit --delay soon", "--delay"),
+        ("audit --delay soon", "delay must be"),
         ("audit --jobs 0", "jobs must be at least 1"),
         ("audit --format xml", "markdown"),
         ("audit --lerner NaiveBayes", "--learner"),

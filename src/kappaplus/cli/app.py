@@ -10,8 +10,10 @@ from kappaplus.cli.options import (
     Curve,
     Data,
     Format,
+    MaybeData,
     MaybeOut,
     Out,
+    one_or_many,
     with_options,
 )
 from kappaplus.cli.output import Status, note, show
@@ -53,7 +55,7 @@ def _kappaplus(
 @app.command(short_help="Diagnose a dataset, rank learners on it and write a report.")
 @with_options
 def audit(
-    data: Data = "electricity",
+    data: MaybeData = None,
     learner: Annotated[
         list[str] | None,
         Option(metavar="SPEC", help=f"In place of the default learners, {_SPEC}. Repeats."),
@@ -64,9 +66,11 @@ def audit(
 ) -> Status:
     """Find how far the labels predict themselves, rank learners against blind baselines, test a
     drift detector against random alarms, and write DIR/report.html."""
-    report = report_path(out)
-    with working() as progress, running_verdict(data) as watch:
-        result = kp.audit(data, learner or None, progress=progress, watch=watch, **options)
+    report, data = report_path(out), data or ["electricity"]
+    with working() as progress, running_verdict(data[0]) as watch:
+        result = kp.audit(
+            one_or_many(data), learner or None, progress=progress, watch=watch, **options
+        )
     return _conclude(result, format, report)
 
 
@@ -90,15 +94,17 @@ def evaluate(
     the strongest blind baseline."""
     report = report_path(out) if out else None
     options |= {"predictions": predictions, "checkpoint": checkpoint, "curve": curve}
-    with working() as progress, running_verdict(data) as watch:
-        result = kp.evaluate(data, learner, progress=progress, watch=watch, **options)
+    with working() as progress, running_verdict(data[0]) as watch:
+        result = kp.evaluate(one_or_many(data), learner, progress=progress, watch=watch, **options)
     return _conclude(result, format, report)
 
 
 @app.command(short_help="Judge a log of predictions; no model is needed.")
 @with_options
 def score(
-    log: Annotated[str, Argument(metavar="LOG", help="A file, or - for standard input.")],
+    log: Annotated[
+        list[str], Argument(metavar="LOG", help="Files, a folder, or - for standard input.")
+    ],
     prediction: Annotated[list[str], Option(metavar="COL", help="A prediction column. Repeats.")],
     require_skill: Annotated[
         bool, Option("--require-skill", help="Exit with 1 unless every verdict is better.")
@@ -110,8 +116,10 @@ def score(
 ) -> Status:
     """Judge logged predictions against the strongest blind baseline, and show where they err."""
     report = report_path(out) if out else None
-    with working() as progress, running_verdict(log) as watch:
-        result = kp.score(log, prediction, curve=curve, progress=progress, watch=watch, **options)
+    with working() as progress, running_verdict(log[0]) as watch:
+        result = kp.score(
+            one_or_many(log), prediction, curve=curve, progress=progress, watch=watch, **options
+        )
     status = _conclude(result, format, report)
     if status is Status.DONE and require_skill and not result.skilled:
         note("Skill was required, and not every verdict is better.")
@@ -143,7 +151,7 @@ def alarms(
     options |= {"drifts": drift or None}
     options |= _once("learner", learner) | _once("detector", detector)
     with working() as progress:
-        result = kp.alarms(data, progress=progress, **options)
+        result = kp.alarms(one_or_many(data), progress=progress, **options)
     show(result, format, report)
 
 

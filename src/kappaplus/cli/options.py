@@ -13,13 +13,13 @@ from kappaplus.recipes.options import keywords
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-Data = Annotated[
-    str,
-    Argument(
-        metavar="DATA",
-        help="electricity, covertype, weather, a generator spec, a file, or - for standard input.",
-    ),
-]
+_DATA = Argument(
+    metavar="DATA",
+    help="electricity, covertype, weather, a generator spec, files, a folder, or - for standard "
+    "input.",
+)
+Data = Annotated[list[str], _DATA]
+MaybeData = Annotated[list[str] | None, _DATA]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder to write to.")]
 MaybeOut = Annotated[Path | None, Option(metavar="DIR", help="Also write DIR/report.html.")]
 Format = Annotated[
@@ -27,6 +27,11 @@ Format = Annotated[
     Option(case_sensitive=False, metavar="FORMAT", help="table, json, csv, markdown or latex."),
 ]
 Curve = Annotated[Path | None, Option(metavar="FILE", help="Write the scores over time as CSV.")]
+
+
+def one_or_many(data: list[str]) -> Any:
+    """Several paths, as a shell makes of a pattern, are one stream."""
+    return data[0] if len(data) == 1 else data
 
 
 def with_options(command: Command) -> Command:
