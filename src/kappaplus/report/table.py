@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
@@ -33,6 +34,11 @@ def percent(fraction: float | None, digits: int = 1) -> str:
     return number(100 * fraction, digits) + "%"
 
 
+def plain_name(spec: str) -> str:
+    """A spec without its empty brackets: ``SWT(KNN())`` is ``SWT(KNN)``, which means the same."""
+    return re.sub(r"(?<=\w)\(\)", "", spec)
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
@@ -43,25 +49,28 @@ class Column:
     Attributes:
         key: The name in CSV and data frames, where values are not rounded and stay fractions.
         heading: The name that people see.
-        kind: ``percent`` shows fractions times 100. An undefined value is ``None`` or NaN.
+        kind: ``percent`` shows fractions times 100, ``name`` a `plain_name`, and ``p`` a
+            probability that is never rounded to 0 or 1. Undefined is ``None`` or NaN.
         pair: Cells are ``(low, high)`` for an ``interval``, ``(mean, sd)`` for a ``spread``.
         optional: A terminal too narrow for the table leaves these out, the last one first.
     """
 
     key: str
     heading: str
-    kind: Literal["text", "percent", "number"] = "text"
+    kind: Literal["text", "name", "percent", "number", "p"] = "text"
     digits: int = 0
     pair: Literal["interval", "spread"] | None = None
     optional: bool = False
 
     @property
     def numeric(self) -> bool:
-        return self.kind != "text"
+        return self.kind not in ("text", "name")
 
     def show(self, value: Any) -> str:
         if is_undefined(value):
             return UNDEFINED if self.numeric else ""
+        if self.kind == "name":
+            return escaping.printable(plain_name(value))
         if not self.numeric or isinstance(value, str):
             return escaping.printable(value)
         if not self.pair:
@@ -69,9 +78,14 @@ class Column:
         first, second = map(self._figure, value)
         if self.pair == "interval":
             return f"{first} to {second}"
-        return first if second == UNDEFINED else f"{first} ± {second}"
+        return first if second in (UNDEFINED, self._figure(0)) else f"{first} ± {second}"
 
     def _figure(self, value: float | None) -> str:
+        least = 10.0**-self.digits
+        if self.kind == "p" and value is not None and value < least:
+            return f"< {number(least, self.digits)}"
+        if self.kind == "p" and value is not None and 1 - least < value < 1:
+            return f"> {number(1 - least, self.digits)}"
         scale = 100 if self.kind == "percent" else 1
         return number(None if value is None else scale * value, self.digits)
 
@@ -92,6 +106,7 @@ class Table:
         name: A stem for file names.
         strong: The ``(row, column)`` positions set in bold.
         reference: The rows that others are measured against, such as baselines.
+        footer: Rows of ready text under a rule, such as average ranks. CSV leaves them out.
     """
 
     name: str
@@ -100,13 +115,14 @@ class Table:
     caption: str = ""
     strong: Collection[tuple[int, int]] = ()
     reference: Collection[int] = ()
+    footer: Sequence[Sequence[str]] = ()
 
     def shown(self) -> list[list[str]]:
         """The cells as people see them."""
         return [
             [column.show(value) for column, value in zip(self.columns, row, strict=True)]
             for row in self.rows
-        ]
+        ] + [[*map(escaping.printable, row)] for row in self.footer]
 
     def to_csv(self) -> str:
         def cell(value: object) -> object:
@@ -136,13 +152,15 @@ class Table:
     def to_latex(self) -> str:
         """A ``tabular`` for the booktabs package."""
         header, *rows = self._marked_up(escaping.latex, r"\textbf{{{}}}", minus="$-$")
+        body = [" & ".join(row) + r" \\" for row in rows]
         alignment = "".join("r" if column.numeric else "l" for column in self.columns)
         lines = [
             rf"\begin{{tabular}}{{{alignment}}}",
             r"\toprule",
             " & ".join(header) + r" \\",
             r"\midrule",
-            *(" & ".join(row) + r" \\" for row in rows),
+            *body[: len(self.rows)],
+            *([r"\midrule", *body[len(self.rows) :]] if self.footer else []),
             r"\bottomrule",
             r"\end{tabular}",
         ]
@@ -153,7 +171,8 @@ class Table:
     ) -> list[list[str]]:
         def cell(text: str, row: int, column: int) -> str:
             text = escape(text)
-            if self.columns[column].numeric and not isinstance(self.rows[row][column], str):
+            is_figure = row < len(self.rows) and not isinstance(self.rows[row][column], str)
+            if self.columns[column].numeric and is_figure:
                 text = text.replace("-", minus)
             return bold.format(text) if (row, column) in self.strong else text
 
