@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: audit test lint benchmark
+.PHONY: audit test lint api benchmark
 
 audit: .venv/installed
 	$(BIN)/kappaplus audit
@@ -13,6 +13,9 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+api: .venv/installed-dev
+	$(BIN)/python -m scripts.describe_api
 
 benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks

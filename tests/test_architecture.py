@@ -8,8 +8,9 @@ import kappaplus
 
 ROOT = Path(kappaplus.__file__).parent
 LAYERS = [
-    "compiled", "streams", "detectors", "learners", "evaluation", "contract", "analysis",
-    "experiments", "report", "commands", "cli",
+    "version", "common", "storage", "compiled", "recipes", "prototypes", "streams", "detectors",
+    "learners", "evaluation", "contract", "analysis", "experiments", "report", "commands",
+    "extending", "", "cli", "__main__",
 ]  # fmt: skip
 MODULES = {
     ".".join(path.relative_to(ROOT.parent).with_suffix("").parts).removesuffix(".__init__"): path
@@ -17,40 +18,60 @@ MODULES = {
 }
 
 
-def imports(statements):
-    """The modules of ours that these statements name."""
-    for node in statements:
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("kappaplus"):
-            for alias in node.names:
-                submodule = f"{node.module}.{alias.name}"
-                yield submodule if submodule in MODULES else node.module
+def named(node):
+    """The modules of ours that a node imports, or names in a string for `import_module`."""
+    match node:
+        case ast.ImportFrom(module, names):
+            found = [f"{module}.{alias.name}" for alias in names]
+            return [name if name in MODULES else module for name in found]
+        case ast.Import(names):
+            return [alias.name for alias in names]
+        case ast.Constant(str() as text) if "." in text:
+            return [text, f"kappaplus.{text}"]
+    return []
+
+
+def running(node):
+    """The node and all within it, in functions too, but for what only type checkers read."""
+    if not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        yield node
+        for child in ast.iter_child_nodes(node):
+            yield from running(child)
+
+
+def imports(walk):
+    trees = {name: ast.parse(path.read_text(encoding="utf-8")) for name, path in MODULES.items()}
+    graph = {module: set() for module in trees}
+    for module, tree in trees.items():
+        for node in walk(tree):
+            # The cache names the modules whose edits it ignores, and imports none of them.
+            if not (isinstance(node, ast.Constant) and module == "kappaplus.compiled.cache"):
+                graph[module] |= (MODULES.keys() & named(node)) - {module}
+    return graph
 
 
 def layer(module):
-    folder = [*module.split("."), ""][1]
-    return LAYERS.index(folder) if folder in LAYERS else None
+    return LAYERS.index([*module.split("."), ""][1])
 
 
-def test_imports_point_down_the_layers():
+def test_every_import_points_down_the_layers():
     upward = [
         (module, imported)
-        for module, path in MODULES.items()
-        for imported in imports(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
-        if None not in (layer(module), layer(imported)) and layer(imported) > layer(module)
+        for module, found in imports(ast.walk).items()
+        for imported in found
+        if layer(imported) > layer(module)
     ]
     assert upward == []
 
 
-def test_modules_load_without_a_cycle():
-    graph = {
-        module: set(imports(ast.parse(path.read_text(encoding="utf-8")).body))
-        for module, path in MODULES.items()
-    }
+def test_there_is_no_cycle_even_through_functions_or_names():
+    graph = imports(running)
+    assert "kappaplus.learners.swt" in graph["kappaplus.learners.catalog"]
     assert set(graphlib.TopologicalSorter(graph).static_order()) == set(MODULES)
 
 
 def test_importing_the_package_loads_no_library():
-    script = "import sys, kappaplus; print(*sys.modules)"
+    script = "import sys, kappaplus.cli; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "kappaplus" in loaded
     assert not {"numpy", "numba", "pyarrow", "duckdb", "matplotlib"} & set(loaded)
