@@ -64,6 +64,38 @@ def compare_with_duckdb(folder: Path) -> None:
         print(f"| {name} | {wall:.2f} | {cpu:.2f} | {wall / reference:.2f} |")
 
 
+def time_awkward_tables(folder: Path) -> None:
+    """A very wide table, and dates in a stated format beside Python's own strptime."""
+    from datetime import datetime
+
+    import numpy as np
+
+    from kappaplus.streams.columns.dates import TimeReader
+    from kappaplus.streams.options import ReadOptions
+    from kappaplus.streams.sources import open_stream
+
+    rng = np.random.default_rng(0)
+    wide = np.c_[rng.normal(size=(1500, 2000)), rng.integers(2, size=1500)]
+    np.savetxt(folder / "wide.csv", wide, "%.4g", ",")
+    pattern = "%d/%m/%Y %H:%M:%S"
+    moments = (1_700_000_000 + 61 * np.arange(250_000)).astype("M8[s]").tolist()
+    dates = [moment.strftime(pattern) for moment in moments]
+    audited = ReadOptions(identifiers=True)
+    tasks = {
+        "CSV of 2,000 columns by 1,500 rows": lambda: [
+            *open_stream(folder / "wide.csv", audited).blocks()
+        ],
+        "250,000 dates, format inferred": lambda: TimeReader()(dates),
+        "250,000 dates, format stated": lambda: TimeReader(pattern)(dates),
+        "250,000 dates, Python's strptime": lambda: [datetime.strptime(d, pattern) for d in dates],
+    }
+    print("\n| Reading | CPU seconds |\n|---|--:|")
+    for name, task in tasks.items():
+        start = time.process_time()
+        task()
+        print(f"| {name} | {time.process_time() - start:.2f} |")
+
+
 def measure(name: str, arguments: list[str], piped_rows: int = 0) -> None:
     """Run a command and print a row with its time and peak memory."""
     command = [str(Path(sys.executable).with_name("kappaplus")), *arguments, "--format", "json"]
@@ -107,5 +139,6 @@ if __name__ == "__main__":
     if len(sys.argv) > 1:
         write_inputs(Path(sys.argv[1]))
         compare_with_duckdb(Path(sys.argv[1]))
+        time_awkward_tables(Path(sys.argv[1]))
     else:
         main()

@@ -3,6 +3,8 @@ import sys
 
 import pytest
 
+from kappaplus.streams import table
+from kappaplus.streams.formats import json_lines, text
 from kappaplus.streams.memory import collect
 from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
@@ -37,6 +39,6 @@ def pipe(monkeypatch):
 @pytest.fixture
 def short_runs(monkeypatch):
     """Chunks of a few lines after a sample of 20 rows, so that small files cross many seams."""
-    monkeypatch.setattr("kappaplus.streams.formats.text.CHUNK_BYTES", 64)
-    for module in ("table", "formats.text", "formats.json_lines"):
-        monkeypatch.setattr(f"kappaplus.streams.{module}.SAMPLE_ROWS", 20)
+    monkeypatch.setattr(text, "CHUNK_BYTES", 64)
+    for module in (table, text, json_lines):
+        monkeypatch.setattr(module, "SAMPLE_ROWS", 20)

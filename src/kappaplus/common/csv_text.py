@@ -1,4 +1,4 @@
-"""Users' text in the CSV files that kappaplus writes, where it must stay text.
+"""Users' text in the CSV files and notes that kappaplus writes, where it must stay text.
 
 A spreadsheet runs a cell that starts like a formula, and a terminal obeys control characters.
 `escaped` disarms both, and `unescaped` gives back exactly the text that went in.
@@ -8,10 +8,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-CONTROL = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+_CONTROL = "\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff"
 
 _CODE = "(x[0-9a-f]{2}|u[0-9a-f]{4})"
-_TO_SPELL_OUT = re.compile(rf"[{CONTROL}]|\\(?={_CODE})")
+_TO_SPELL_OUT = re.compile(rf"[{_CONTROL}]|\\(?={_CODE})")
+_UNPRINTABLE = re.compile(f"[\t\n{_CONTROL}]")
 _SPELT_OUT = re.compile(rf"\\{_CODE}")
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _HARMLESS = re.compile(r"[+-]|[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
@@ -23,6 +24,11 @@ _PREDICTIONS = re.compile(rb'row,label,"?(?:[\w.]+\(|[^,\n]+\.py:).*\n1,')
 def is_predictions(head: bytes) -> bool:
     """Whether a file that starts so was written by ``--predictions``."""
     return bool(_PREDICTIONS.match(head))
+
+
+def printable(text: object) -> str:
+    """One line in which control characters are spelt out, so that they cannot steer a terminal."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
 def escaped(text: str) -> str:

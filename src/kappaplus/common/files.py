@@ -78,6 +78,27 @@ def atomic(path: PathName) -> Iterator[Path]:
 
 
 @contextmanager
+def exclusively(path: Path, wait: bool) -> Iterator[None]:
+    """Keep other writers from ``path``, for work that takes more than one rename.
+
+    Without ``wait``, a second writer is refused.
+    """
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path.with_name(f".{path.name.lstrip('.')}.lock"), timeout=-1 if wait else 0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"Another run is writing {path}. Choose another name.") from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # Windows keeps an open file, and there the library removes it
+            os.unlink(lock.lock_file)
+        lock.release()
+
+
+@contextmanager
 def writing(path: Path, preposition: str = "") -> Iterator[None]:
     """A failure to write in this block is bad input, and names the path."""
     try:

@@ -2,9 +2,9 @@
 
 import re
 
-from kappaplus.common.csv_text import CONTROL, escaped
+from kappaplus.common.csv_text import escaped
+from kappaplus.common.csv_text import printable as printable
 
-_CONTROL = re.compile(f"[\t\n{CONTROL}]")
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|$~&]|(?<![^\W_])_|_(?![^\W_])")
 _GREEK_NAMES = (  # those that LaTeX has a command for
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
@@ -34,11 +34,6 @@ _LATEX = {
     "∞": r"$\infty$",
     "★": r"$\star$",
 }
-
-
-def printable(text: object) -> str:
-    """One line in which control characters are spelt out, so that they cannot steer a terminal."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], str(text))
 
 
 def markdown(text: str) -> str:

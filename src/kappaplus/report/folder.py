@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path
 
-from kappaplus.common.files import atomic, writing_in
+from kappaplus.common.files import atomic, exclusively, writing_in
 
 
 class ReportFolder:
@@ -22,7 +22,7 @@ class ReportFolder:
 
         A file that the user made or edited keeps its name, and ours takes a number.
         """
-        with writing_in(self.folder):
+        with writing_in(self.folder), exclusively(self._ledger, wait=True):
             lines = self._ledger.read_text(errors="replace").splitlines()
             ours = {path for path in self._reports() if _line(path, path.read_bytes()) in lines}
             paths = {name: _free(self.folder / name, ours, files[name]) for name in files}
