@@ -2,11 +2,13 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
 
 import kappaplus
+from kappaplus.compiled import cache
 
 CALLEE = "from kappaplus.compiled import kernel\n@kernel\ndef inner():\n    return {}\n"
 CALLER = """
@@ -66,6 +68,21 @@ def test_code_is_compiled_once_until_it_or_its_entry_changes(package):
     for entry in (package.parent / "cache").glob("outer-*"):
         entry.write_bytes(entry.read_bytes()[:-9])
     assert finish(start(package)) == (22, 1)
+
+
+def test_entries_that_go_unused_are_evicted_and_other_files_stay(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "KEPT_BYTES", 250)
+    days = {"fresh": 0, "recent": 1, "over_the_limit": 2, "old": 31}
+    for name, age in days.items():
+        entry = tmp_path / f"{name}-{'0' * 24}"
+        entry.write_bytes(b"" if name == "old" else bytes(100))
+        Path(f"{entry}.lock").touch()
+        os.utime(entry, (time.time() - age * 86400,) * 2)
+    (tmp_path / "notes").write_bytes(bytes(1000))
+    os.utime(tmp_path / "notes", (0, 0))
+    cache.evict(tmp_path)
+    left = sorted(path.name.partition("-")[0] for path in tmp_path.iterdir())
+    assert left == ["fresh", "fresh", "notes", "recent", "recent"]
 
 
 def test_without_a_writable_folder_it_runs_and_warns_once(package):

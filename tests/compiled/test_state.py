@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from kappaplus.common.arrays import Floats
-from kappaplus.compiled import State, interpreted, kernel, sized
+from kappaplus.compiled import State, interpreted, kernel, lean_kernel, sized
+from kappaplus.compiled.cache import KernelCache
 from kappaplus.compiled.pool import Pool
 from kappaplus.compiled.random import Random, Seed, poisson_table
 
@@ -73,6 +74,19 @@ def test_a_dump_is_a_whole_and_independent_copy():
     copy.load(fan.dump())
     assert pour(copy, 3.0) == 33
     assert fan.sinks[0].values.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("module", [__name__, "kappaplus.compiled.state"])
+def test_a_negative_index_counts_from_the_end_in_our_code_as_in_users(module, monkeypatch):
+    monkeypatch.setattr(KernelCache, "save_overload", lambda *_: None)
+
+    def from_the_end(fan, values, back):
+        values[-back] = 7.0
+        return values[-1] + fan.sinks[-back].take(1.0)
+
+    from_the_end.__module__, values = module, np.array([1.0, 2.0, 3.0])
+    assert lean_kernel(from_the_end)(new_fan(), values, 2) == 3 + 1
+    assert values.tolist() == [1, 7, 3]
 
 
 def test_what_would_leave_a_bad_address_is_refused():

@@ -67,6 +67,11 @@ class Contrary(kp.NaiveBayes):
         return min(shares, key=shares.get)
 
 
+class ForgetsIds(kp.SWT):
+    def learn_one(self, x, y, w=1.0, *, entity=None, id=None):
+        super().learn_one(x, y, w, entity=entity)
+
+
 class IgnoresSeed(kp.NaiveBayes):
     seed: int | None = parameter(None)
 
@@ -109,6 +114,7 @@ BROKEN_LEARNERS = [
     ("read_only", altered(scribble)),
     ("read_only", altered(keep_input)),
     ("single_rows", DeafToDicts),
+    ("serving", ForgetsIds),
     ("pure_predictions", LearnsFromItself),
     ("probabilities", Unnormalised),
     ("probabilities", Contrary),
@@ -195,6 +201,30 @@ def test_a_broken_detector_fails(check, detector):
     with pytest.raises(kp.ContractError) as caught:
         kp.check_detector(detector, skip=detectors.CHECKS.keys() - {check})
     assert type(caught.value.failures[check]) is AssertionError
+
+
+class Overflows(Classifier):
+    def learn(self, row: Row, label: int, weight: float) -> None:
+        self.votes[label] += row.values[4] ** 2 if row.values[4] > 0 else 0.0
+
+
+class Overruns(Classifier):
+    def learn(self, row: Row, label: int, weight: float) -> None:
+        self.votes[label * 1000] += weight
+
+
+@pytest.mark.parametrize(
+    ("model", "check", "message"),
+    [
+        (Overflows, "probabilities", r"nan.* Row 241 holds .*extreme=1e\+308"),
+        (Overruns, "block_size", r"IndexError.* Row \d+ holds .*class 1 for the first time"),
+        (Overruns, "pure_predictions", r"IndexError.* Row \d+ holds .*class 1 for the first"),
+    ],
+)
+def test_a_failure_names_its_row_and_values(model, check, message):
+    learner = type("Mine", (kp.Learner,), {"build": lambda self, seed: model()})
+    with pytest.raises(kp.ContractError, match=message):
+        kp.check_learner(learner, rows=300, skip=learners.CHECKS.keys() - {check})
 
 
 def test_all_failures_are_reported_together():

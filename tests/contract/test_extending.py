@@ -8,7 +8,7 @@ import pytest
 
 import kappaplus as kp
 from kappaplus.compiled.kernels import JIT_ENABLED
-from kappaplus.extending import Classifier, Floats, Row
+from kappaplus.extending import Classifier, Floats, Row, kernel, sized
 
 SOURCE = """
 from kappaplus.extending import Classifier, Learner, Row
@@ -48,6 +48,34 @@ class Misspelt(Classifier):
         self.vots[0] = 0
 
 
+def middle(values):
+    return np.sort(values)[len(values) // 2]
+
+
+@kernel
+def halved(values):
+    return values[0] / "2"
+
+
+class Sorts(Classifier):
+    def reset(self) -> None:
+        self.votes[0] = np.sort(self.votes)[0]
+
+
+class CallsPython(Classifier):
+    def reset(self) -> None:
+        self.votes[0] = middle(self.votes)
+
+
+class CallsBadKernel(Classifier):
+    def reset(self) -> None:
+        self.votes[0] = halved(self.votes)
+
+
+class MisspeltSize(Classifier):
+    means: Floats = sized("feature")
+
+
 class Overruns(Classifier):
     def learn(self, row: Row, label: int, weight: float) -> None:
         self.votes[10**9] = 1
@@ -65,8 +93,12 @@ def kappa_plus(learner):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (Allocates, r"Allocates.vote \(line \d+\): it allocates"),
+        (Allocates, r"Allocates.vote \(line \d+\): `zeros` allocates"),
         (UsesArrayExpression, "it allocates"),
+        (Sorts, "`sort` allocates memory.* into a `@kernel`"),
+        (CallsPython, "plain Python function `middle`"),
+        (CallsBadKernel, r"compile halved \(line \d+\): .* no `truediv` that takes"),
+        (MisspeltSize, "sized by 'feature'.* Did you mean features"),
         (Unannotated, "needs an annotation for return, row"),
         (Reannotated, "must keep the annotations"),
         (Misspelt, "Unknown attribute 'vots'"),
@@ -76,6 +108,22 @@ def test_what_does_not_compile_is_explained_in_a_line(model, message):
     with pytest.raises(kp.InputError, match=message) as caught:
         kp.check_learner(learner_of(model))
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("annotation", "sizes", "message"),
+    [
+        (Floats, ("classes", "features"), "as a 1-D array, but is sized as a 2-D one"),
+        (Floats, (("classes", 2),), "Each size is a whole number"),
+        (float, ("classes",), "annotate it as an array"),
+        (np.ndarray, ("classes",), "cannot be a ndarray"),
+        (None, ("classes",), "needs a type"),
+    ],
+)
+def test_a_field_that_is_declared_wrongly_is_named(annotation, sizes, message):
+    body = {"__annotations__": {"means": annotation} if annotation else {}, "means": sized(*sizes)}
+    with pytest.raises(kp.InputError, match=f"Mine.means .*{message}"):
+        type("Mine", (Classifier,), body)
 
 
 def test_an_index_out_of_bounds_is_an_error_and_no_crash():

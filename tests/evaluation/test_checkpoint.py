@@ -114,7 +114,7 @@ def test_a_file_of_the_users_is_not_taken_for_a_checkpoint(tmp_path):
 def test_lost_predictions_are_refused(tmp_path):
     files = {"checkpoint": tmp_path / "c", "predictions": tmp_path / "p"}
     kp.evaluate(untidy_stream(50), "NoChange", **files)
-    (tmp_path / "p").write_text("something else\n" * 100)
+    (tmp_path / "p").unlink()
     with pytest.raises(kp.InputError, match="no longer holds the predictions"):
         kp.evaluate(untidy_stream(50), "NoChange", **files)
 

@@ -2,7 +2,7 @@
 
 Numba's own cache misses an edited callee in another file, writes beside the source, and lets
 processes that start together each compile everything. Here an entry is named by the content of
-all that went into it, and is compiled under a lock.
+all that went into it, and is compiled under a lock. Entries that go unused are removed.
 """
 
 import hashlib
@@ -10,9 +10,10 @@ import os
 import pickle
 import re
 import sys
+import time
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -35,6 +36,9 @@ _PYTHON_ONLY = tuple(
         "compiled.cache", "compiled.explaining", "compiled.storing",
     )
 )  # fmt: skip
+_ENTRY = re.compile(r"[\w.<>]+-[0-9a-f]{24}")
+_HOUR = 3600
+KEPT_SECONDS, KEPT_BYTES = 30 * 24 * _HOUR, 256 << 20
 _MODULE = re.compile(r"\b(kappaplus[\w.]*)\.\w+")
 
 
@@ -79,6 +83,30 @@ def _source_digest(module: str) -> str:
 
 
 @cache
+def evict(folder: Path) -> None:
+    """Keep the entries used most recently. Runs once, in a process that compiles."""
+    entries = []
+    with suppress(OSError):
+        for path in folder.iterdir():
+            with suppress(OSError):  # another process may be evicting too
+                if _ENTRY.fullmatch(path.name):
+                    entries.append(((status := path.stat()).st_mtime, status.st_size, path))
+    kept_bytes, oldest = 0, time.time() - KEPT_SECONDS
+    for used, size, path in sorted(entries, reverse=True):
+        kept_bytes += size
+        if used < oldest or kept_bytes > KEPT_BYTES:
+            with suppress(OSError):
+                path.unlink()
+                Path(f"{path}.lock").unlink()
+
+
+def _note_use(path: Path) -> None:
+    with suppress(OSError):  # a read-only cache still serves
+        if path.stat().st_mtime < time.time() - _HOUR:
+            os.utime(path)
+
+
+@cache
 def _warn_uncached(reason: str | None) -> None:
     warnings.warn(
         f"Compiled code cannot be kept in {cache_directory()} ({reason}), so every run compiles "
@@ -104,12 +132,13 @@ class KernelCache(NullCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            stored = self._path(sig, target_context.codegen()).read_bytes()
+            stored = (path := self._path(sig, target_context.codegen())).read_bytes()
         except OSError:
             return None
         checksum, payload = stored[:32], stored[32:]
         if hashlib.sha256(payload).digest() != checksum:
             return None
+        _note_use(path)
         # Unlike Numba, leave the typing registries unloaded: that takes longer than most runs.
         rtsys.initialize(target_context)
         return compiler.CompileResult._rebuild(target_context, *pickle.loads(payload))
@@ -117,6 +146,7 @@ class KernelCache(NullCache):
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals:  # addresses that only hold in this process
             return
+        evict(cache_directory())
         payload = serialize.dumps(cres._reduce())
         try:
             with atomic(self._path(sig, cres.codegen)) as partial:

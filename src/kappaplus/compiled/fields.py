@@ -128,17 +128,17 @@ def check_shape(field: Field, shape: Shape, owner: str) -> None:
         return
     if not isinstance(field, ArrayField):
         raise InputError(f"{place} has a size, so annotate it as an array, such as Floats or Ints.")
-    if given != field.ndim:
-        raise InputError(
-            f"{place} is annotated as an array of {field.ndim} dimension(s), but is given {given} "
-            "size(s). Floats and Ints take one, FloatMatrix and IntMatrix two, FloatCube three."
-        )
     for size in shape.dimensions:
         if not (isinstance(size, str) or (isinstance(size, int | np.integer) and size >= 0)):
             raise InputError(
-                f"{place} is given the size {size!r}. A size is a whole number, or a name in "
+                f"{place} is given the size {size!r}. Each size is a whole number, or a name in "
                 'quotes, as in sized("classes", 4).'
             )
+    if given != field.ndim:
+        raise InputError(
+            f"{place} is annotated as a {field.ndim}-D array, but is sized as a {given}-D one. "
+            "Floats and Ints take one size, FloatMatrix and IntMatrix two, and FloatCube three."
+        )
 
 
 def unknown_dimension(owner: str, dimension: str, known: Iterable[str]) -> InputError:
@@ -149,7 +149,7 @@ def unknown_dimension(owner: str, dimension: str, known: Iterable[str]) -> Input
     )
 
 
-def field_class(annotation: Any) -> type[Field]:
+def field_class(annotation: Any, place: str) -> type[Field]:
     if annotation in (int, float, bool):
         return ScalarField
     if typing.get_origin(annotation) is Annotated:
@@ -158,4 +158,7 @@ def field_class(annotation: Any) -> type[Field]:
         return PartsField
     if hasattr(annotation, "word_count"):
         return PartField
-    raise TypeError(f"a state cannot hold a {annotation}")
+    raise InputError(
+        f"{place} cannot be a {getattr(annotation, '__name__', annotation)}. A field is an int, "
+        "float or bool, an array such as Floats or IntMatrix, a State, or a list of States."
+    )

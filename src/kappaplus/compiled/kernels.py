@@ -10,15 +10,25 @@ from numba.core.compiler import Compiler
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.core.typing import signature
+from numba.extending import NativeValue, models, register_model, unbox
 
 from kappaplus.common.notices import announce_compile
 from kappaplus.compiled.cache import KernelCache
-from kappaplus.compiled.objects import OBJECT
+from kappaplus.compiled.explaining import explained
 from kappaplus.compiled.pipeline import MethodPipeline
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 JIT_ENABLED = not numba.config.DISABLE_JIT
+
+
+class _ObjectType(types.Opaque):
+    """A borrowed reference to a Python object, which `objects` can read."""
+
+
+OBJECT = _ObjectType("object")
+register_model(_ObjectType)(models.OpaqueModel)
+unbox(_ObjectType)(lambda type_, value, context: NativeValue(value))
 
 
 class Dispatcher(CPUDispatcher):
@@ -30,7 +40,7 @@ class Dispatcher(CPUDispatcher):
     ) -> None:
         # No fastmath: a reordered sum could flip a split, and so a published figure.
         options |= {"no_cfunc_wrapper": True, "forceinline": hasattr(function, "always_inline")}
-        ours = module.startswith("kappaplus.")
+        ours = str(module).startswith("kappaplus.")
         settings = {"nopython": True, "error_model": "numpy", "boundscheck": not ours, **options}
         super().__init__(function, targetoptions=settings, pipeline_class=pipeline)
         if ours:
@@ -44,7 +54,8 @@ class Dispatcher(CPUDispatcher):
             if arguments not in self.overloads and not self._load(sig):
                 announce_compile()
                 if not isinstance(self._cache, KernelCache):
-                    return super().compile(sig)
+                    with explained(self.py_func):
+                        return super().compile(sig)
                 with self._cache.locked(sig, self.targetctx.codegen()):
                     return super().compile(sig)
             return self.overloads[arguments].entry_point
@@ -68,7 +79,7 @@ def _compiled(function: Function, pipeline: Any, **options: bool) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function when it is first called. It runs without the GIL."""
+    """Compile a function when it is first called. It may allocate, and runs without the GIL."""
     return _compiled(function, Compiler, nogil=True, _nrt=True)
 
 

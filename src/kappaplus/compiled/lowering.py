@@ -10,6 +10,7 @@ from numba.extending import NativeValue, box, models, register_model, unbox
 from numba.np.arrayobj import populate_array
 
 from kappaplus.compiled.fields import ArrayField, PartsField, ScalarField
+from kappaplus.compiled.pipeline import from_start
 from kappaplus.compiled.signatures import (
     MethodType,
     PartsType,
@@ -102,7 +103,7 @@ def _set_attribute(context: Any, builder: Any, sig: Any, args: Any, name: str) -
     (owner, given), (words, value) = sig.args, args
     field = owner.cls.fields[name]
     if not isinstance(field, ScalarField):
-        raise numba.TypingError(f"compiled code cannot replace {name}, only change what it holds")
+        raise numba.TypingError(f"`self.{name}` cannot be replaced. Assign to its elements.")
     value = context.cast(builder, value, given, numba_type(field.annotation))
     if field.annotation is bool:
         value = builder.zext(value, _WORD)
@@ -116,9 +117,10 @@ def _count_parts(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 
 @imputils.lower_builtin(operator.getitem, PartsType, types.Integer)
 def _get_part(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    parts, index = args
+    parts, count = args[0], _count_parts(context, builder, sig, args)
+    index = from_start(builder, args[1], count)
     if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, index, _count_parts(context, builder, sig, args))
+        cgutils.do_boundscheck(context, builder, index, count)
     addresses = builder.load(_word(builder, parts, 0, _WORDS))
     return builder.load(_word(builder, addresses, index, _WORDS))
 

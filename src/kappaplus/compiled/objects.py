@@ -3,40 +3,46 @@ time. The bodies run when compilation is off; below them are the calls of Python
 
 import math
 from collections.abc import Callable
+from itertools import islice
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import NativeValue, lower_builtin, models, register_model, type_callable, unbox
+from numba.extending import lower_builtin, type_callable
+
+from kappaplus.compiled.kernels import OBJECT
 
 NOT_A_NUMBER = math.inf
 
 
-class _ObjectType(types.Opaque):
-    """A borrowed reference."""
-
-
-OBJECT = _ObjectType("object")
-register_model(_ObjectType)(models.OpaqueModel)
-unbox(_ObjectType)(lambda type_, value, context: NativeValue(value))
-
-
-def item(items: tuple[Any, ...], index: int) -> Any:
+def item(items: list[Any], index: int) -> Any:
     return items[index]
 
 
 def lookup(mapping: dict[Any, Any], key: Any) -> Any:
-    return mapping.get(key)
+    """The key's value, or None if it has none or cannot be hashed."""
+    try:
+        return mapping.get(key)
+    except TypeError:
+        return None
 
 
-def lookup_near(mapping: dict[Any, Any], key: Any, position: int) -> Any:
-    """`lookup`, and several times as fast if the key is the dict's entry at ``position``."""
-    return mapping.get(key)
+def next_entry(mapping: dict[Any, Any], cursor: int) -> tuple[bool, int, Any, Any]:
+    """Whether there is another entry, the cursor after it, its key and its value.
+
+    Start with the cursor 0, and then pass only what the last call returned.
+    """
+    entry = next(islice(mapping.items(), cursor, None), None)
+    return (False, cursor, None, None) if entry is None else (True, cursor + 1, *entry)
 
 
 def is_none(value: Any) -> bool:
     return value is None
+
+
+def is_same(first: Any, second: Any) -> bool:
+    return first is second
 
 
 def number(value: Any) -> float:
@@ -49,7 +55,7 @@ def number(value: Any) -> float:
 
 def _compiled_as(function: Any, result: Any) -> Callable[[Any], Any]:
     def register(emit: Any) -> Any:
-        type_callable(function)(lambda context: lambda first, second=None, third=None: result)
+        type_callable(function)(lambda context: lambda first, second=None: result)
         lower_builtin(function, types.VarArg(types.Any))(
             lambda context, builder, sig, args: emit(context.get_python_api(builder), *args)
         )
@@ -65,32 +71,36 @@ def _call(python: Any, name: str, result: Any, *args: Any) -> Any:
 
 @_compiled_as(item, OBJECT)
 def _emit_item(python: Any, items: Any, index: Any) -> Any:
-    return _call(python, "PyTuple_GetItem", python.pyobj, items, index)
+    return python.list_getitem(items, index)
 
 
 @_compiled_as(lookup, OBJECT)
 def _emit_lookup(python: Any, mapping: Any, key: Any) -> Any:
-    found = python.dict_getitem(mapping, key)
-    return python.builder.select(
-        cgutils.is_null(python.builder, found), python.borrow_none(), found
-    )
+    found = _call(python, "PyDict_GetItemWithError", python.pyobj, mapping, key)
+    absent = cgutils.is_null(python.builder, found)
+    with cgutils.if_unlikely(python.builder, absent):
+        python.err_clear()
+    return python.builder.select(absent, python.borrow_none(), found)
 
 
-@_compiled_as(lookup_near, OBJECT)
-def _emit_lookup_near(python: Any, mapping: Any, key: Any, position: Any) -> Any:
+@_compiled_as(next_entry, types.Tuple([types.boolean, types.int64, OBJECT, OBJECT]))
+def _emit_next_entry(python: Any, mapping: Any, cursor: Any) -> Any:
     builder, nothing = python.builder, python.get_null_object()
-    cursor, found_key, value = (
-        cgutils.alloca_once_value(builder, start) for start in (position, nothing, nothing)
+    results = [cgutils.alloca_once_value(builder, start) for start in (cursor, nothing, nothing)]
+    found = cgutils.is_not_null(
+        builder, _call(python, "PyDict_Next", ir.IntType(32), mapping, *results)
     )
-    _call(python, "PyDict_Next", ir.IntType(32), mapping, cursor, found_key, value)
-    with builder.if_then(builder.icmp_unsigned("!=", builder.load(found_key), key)):
-        builder.store(_emit_lookup(python, mapping, key), value)
-    return builder.load(value)
+    return cgutils.make_anonymous_struct(builder, [found, *map(builder.load, results)])
 
 
 @_compiled_as(is_none, types.boolean)
 def _emit_is_none(python: Any, value: Any) -> Any:
     return python.builder.icmp_unsigned("==", value, python.borrow_none())
+
+
+@_compiled_as(is_same, types.boolean)
+def _emit_is_same(python: Any, first: Any, second: Any) -> Any:
+    return python.builder.icmp_unsigned("==", first, second)
 
 
 @_compiled_as(number, types.float64)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numba
 from numba.core import types
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.typeconv import Conversion
 from numba.core.typing import signature
 from numba.core.typing.templates import (
@@ -138,6 +139,7 @@ class _PartCount(AbstractTemplate):
         return signature(types.int64, *args) if isinstance(args[0], PartsType) else None
 
 
+@global_compiler_lock
 @cache
 def compiled_method(cls: Any, name: str) -> Any:
     """A method compiled for ``cls``. What an interface defines is compiled once, for all."""

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
+from kappaplus.common.errors import InputError
 from kappaplus.compiled import storing
 from kappaplus.compiled.cache import note_source
 from kappaplus.compiled.fields import (
@@ -83,10 +84,13 @@ class State:
                 cls._add_field(name, annotation)
             elif isinstance(vars(cls).get(name), Shape):
                 cls._declare(cls.fields[name])
+        for name in (name for name, value in vars(cls).items() if isinstance(value, Shape)):
+            raise InputError(f"{cls.__name__}.{name} needs a type, as in `{name}: Floats = ...`.")
 
     @classmethod
     def _add_field(cls, name: str, annotation: Any) -> None:
-        field = cls.fields[name] = field_class(annotation)(name, annotation, cls.word_count)
+        kind = field_class(annotation, f"{cls.__name__}.{name}")
+        field = cls.fields[name] = kind(name, annotation, cls.word_count)
         cls.word_count += field.words
         cls._declare(field)
 

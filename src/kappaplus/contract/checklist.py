@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from kappaplus.common.errors import InputError, did_you_mean
+from kappaplus.common.errors import InputError, LearnerError, did_you_mean
 from kappaplus.compiled import State
 from kappaplus.compiled.random import Random
 from kappaplus.recipes import registry, specs
@@ -19,7 +19,20 @@ Check = Callable[[Subject], None]
 
 
 class ContractError(AssertionError):
-    """Some checks failed. ``failures`` gives the error of each, by name."""
+    """Raised by `check_learner` and `check_detector`, with a line for each check that failed.
+
+    Args:
+        name: The learner or detector that was checked.
+        failures: The error of each failed check, by the check's name. Kept as ``failures``.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> try:
+        ...     kp.check_detector(kp.PeriodicAlarm(period=10**6))
+        ... except kp.ContractError as error:
+        ...     print(list(error.failures))
+        ['rising_errors']
+    """
 
     def __init__(self, name: str, failures: dict[str, Exception]) -> None:
         lines = [f"  {check}: {_reason(error)}" for check, error in failures.items()]
@@ -52,7 +65,9 @@ class Checklist(dict[str, Check[Subject]], Generic[Subject]):
 
 
 def _reason(error: Exception) -> str:
-    return str(error) if type(error) is AssertionError else f"{type(error).__name__}: {error}"
+    plain = type(error) in (AssertionError, LearnerError)
+    text = str(error) if plain else f"{type(error).__name__}: {error}"
+    return ". ".join([text.rstrip("."), *error.__notes__]) if hasattr(error, "__notes__") else text
 
 
 def require(condition: object, complaint: str) -> None:
@@ -61,12 +76,16 @@ def require(condition: object, complaint: str) -> None:
         raise AssertionError(complaint)
 
 
-def require_same(expected: ArrayLike, found: ArrayLike, when: str) -> None:
-    differing = np.flatnonzero(np.asarray(expected) != np.asarray(found))
-    if len(differing):
+def require_same(
+    expected: ArrayLike, found: ArrayLike, when: str, describe: Callable[[int], str] = lambda _: ""
+) -> None:
+    """``describe`` says what a row held, counting from 0."""
+    expected, found = np.asarray(expected), np.asarray(found)
+    if len(differing := np.flatnonzero(expected != found)):
+        row = int(differing[0])
         raise AssertionError(
-            f"{len(differing):,} of {np.size(found):,} answers change {when}, "
-            f"the first at row {differing[0] + 1:,}."
+            f"{len(differing):,} of {found.size:,} answers change {when}, the first at row "
+            f"{row + 1:,}, from {expected[row]} to {found[row]}. {describe(row)}".strip()
         )
 
 

@@ -23,7 +23,10 @@ _ERRORS = (np.random.default_rng(0).random(2 * _STEP) < _RATES).astype(float).to
 
 
 def check_detector(detector: Any, *, skip: Collection[str] = ()) -> list[str]:
-    """Run every check on clones of a drift detector, and return the names of the checks.
+    """Test that a drift detector is sound, and return the names of the checks passed.
+
+    Clones of it must fire when errors rise, and signal alike in every run, after a reset and after
+    pickling. docs/extending.md lists the checks.
 
     Args:
         detector: A detector, its class, a spec, or a detector of another library.
@@ -31,6 +34,11 @@ def check_detector(detector: Any, *, skip: Collection[str] = ()) -> list[str]:
 
     Raises:
         ContractError: With a line for each check that failed.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> "rising_errors" in kp.check_detector(kp.DDM())
+        True
     """
     subject = as_detector(detector)
     subject.monitor(Seed())  # a monitor that does not compile is one error, not several
@@ -39,8 +47,12 @@ def check_detector(detector: Any, *, skip: Collection[str] = ()) -> list[str]:
 
 def _signals(detector: Detector, errors: Iterable[float] = _ERRORS) -> list[int]:
     signals = []
-    for error in errors:
-        detector.update(error)
+    for row, error in enumerate(errors, 1):
+        try:
+            detector.update(error)
+        except Exception as failure:
+            failure.add_note(f"That was at row {row:,}, on the input {error:g}.")
+            raise
         signals.append(detector.signal)
     return signals
 
@@ -52,8 +64,11 @@ CHECKS: Checklist[Detector] = Checklist()
 def signals(detector: Detector) -> None:
     """Each answer is NORMAL, WARNING or DRIFT, also if the learner is never or always wrong."""
     for errors in _ERRORS, [0.0] * 300 + [1.0] * 300, [1.0] * 300 + [0.0] * 300:
-        strange = set(_signals(detector.clone(), errors)) - {NORMAL, WARNING, DRIFT}
-        require(not strange, f"it answers {sorted(strange)}.")
+        for row, signal in enumerate(_signals(detector.clone(), errors)):
+            if signal not in (NORMAL, WARNING, DRIFT):
+                raise AssertionError(
+                    f"it answers {signal} at row {row + 1:,}, on the input {errors[row]:g}."
+                )
 
 
 @CHECKS.add

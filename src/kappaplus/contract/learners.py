@@ -17,11 +17,10 @@ from kappaplus.contract.checklist import (
     Checklist,
     pickled,
     require,
-    require_same,
     require_spec,
     share_draws,
 )
-from kappaplus.contract.sample import Example, Sample, class_code
+from kappaplus.contract.sample import Sample, class_code
 from kappaplus.learners.base import Learner
 from kappaplus.learners.batch import ABSTAIN, ARRIVAL
 from kappaplus.learners.core.driver import Driver
@@ -35,7 +34,10 @@ _STRANGE_ROW: dict[Hashable, object] = {"hint": "unseen", "unknown": 1.0}
 
 
 def check_learner(learner: Any, *, rows: int = 1200, skip: Collection[str] = ()) -> list[str]:
-    """Run every check on clones of a learner, and return the names of the checks.
+    """Test that a learner's scores can be trusted, and return the names of the checks passed.
+
+    Clones of it run on a short, awkward stream. They must use no label before it is revealed, and
+    answer alike in blocks, row by row and after saving. docs/extending.md lists the checks.
 
     Args:
         learner: A learner, its class, a spec, or a model of another library.
@@ -43,7 +45,12 @@ def check_learner(learner: Any, *, rows: int = 1200, skip: Collection[str] = ())
         skip: The names of checks to leave out.
 
     Raises:
-        ContractError: With a line for each check that failed.
+        ContractError: With a line for each check that failed, and the row at which it did.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> "unrevealed_labels" in kp.check_learner(kp.NoChange(), rows=100)
+        True
     """
     if rows < _FEWEST_ROWS:
         raise InputError(f"The checks need at least {_FEWEST_ROWS} rows.")
@@ -74,14 +81,12 @@ class Trial:
 
     @cached_property
     def on_dicts(self) -> list[int]:
-        learner = self.fresh()
-        return [_test_then_train(learner, example) for example in self.plain.examples()]
-
-
-def _test_then_train(learner: Learner, example: Example) -> int:
-    prediction = learner.predict_one(example[0])
-    learner.learn_one(*example)
-    return class_code(prediction)
+        learner, answers = self.fresh(), []
+        for row, example in enumerate(self.plain.examples()):
+            with self.plain.at(row):
+                answers.append(class_code(learner.predict_one(example[0])))
+                learner.learn_one(*example)
+        return answers
 
 
 CHECKS: Checklist[Trial] = Checklist()
@@ -91,13 +96,17 @@ CHECKS: Checklist[Trial] = Checklist()
 def known_classes(trial: Trial) -> None:
     """A prediction is a class that has been revealed, or an abstention."""
     learner, revealed = trial.fresh(), ARRIVAL
-    for batch, *_ in trial.late.pieces():
-        so_far = np.maximum.accumulate(np.maximum(batch.labels, revealed))
-        predictions, revealed = learner.run(batch), so_far[-1]
-        highest = np.maximum(so_far[batch.labels == ARRIVAL], 0)
+    for piece in trial.late.pieces():
+        labels = piece.batch.labels
+        so_far = np.maximum.accumulate(np.maximum(labels, revealed))
+        predictions, revealed = piece.run(learner), so_far[-1]
+        highest = np.maximum(so_far[labels == ARRIVAL], 0)
         require(predictions.shape == highest.shape, "it does not predict each row once.")
-        valid = (predictions >= ABSTAIN) & (predictions <= highest)
-        require(valid.all(), "it predicts a class that has not been revealed.")
+        for index in np.flatnonzero((predictions < ABSTAIN) | (predictions > highest)):
+            raise AssertionError(
+                f"it predicts class {predictions[index]}, when none above {highest[index]} has "
+                f"been revealed. {trial.late.describe(piece.row(index))}"
+            )
 
 
 @CHECKS.add
@@ -105,7 +114,7 @@ def block_size(trial: Trial) -> None:
     """How the stream is cut into blocks changes nothing."""
     cuts = [*range(1, 12), *range(12, trial.rows, 97)]
     for sample, expected in (trial.prompt, trial.on_prompt), (trial.late, trial.on_late):
-        require_same(expected, sample.play(trial.fresh(), *cuts), "in smaller blocks")
+        sample.require_same(expected, sample.play(trial.fresh(), *cuts), "in smaller blocks")
 
 
 @CHECKS.add
@@ -116,14 +125,14 @@ def unrevealed_labels(trial: Trial) -> None:
         start = trial.rows // 2 if sample.delay else trial.rows // 4
         blind = start + sample.delay + 1
         found = sample.relabelled(start).play(trial.fresh())
-        require_same(expected[:blind], found[:blind], "with labels that are yet to come")
+        sample.require_same(expected[:blind], found[:blind], "with labels that are yet to come")
 
 
 @CHECKS.add
 def declared_classes(trial: Trial) -> None:
     """Declaring the classes, even some that never come, changes nothing."""
     found = replace(trial.prompt, declared=True).play(trial.fresh())
-    require_same(trial.on_prompt, found, "when the classes are declared")
+    trial.prompt.require_same(trial.on_prompt, found, "when the classes are declared")
 
 
 @CHECKS.add
@@ -140,15 +149,22 @@ def read_only(trial: Trial) -> None:
             require(np.array_equal(original, array, equal_nan=True), "it changes its input.")
             array.flags.writeable = True
             array.fill(0)
-    require_same(trial.on_late, found, "when the input's memory is reused")
+    trial.late.require_same(trial.on_late, found, "when the input's memory is reused")
 
 
 @CHECKS.add
 def single_rows(trial: Trial) -> None:
     """``predict_one`` and ``learn_one`` give what blocks give."""
-    require_same(
-        trial.plain.play(trial.fresh())[1:], trial.on_dicts[1:], "when rows come one at a time"
-    )
+    expected = [ABSTAIN, *trial.plain.play(trial.fresh())[1:]]
+    trial.plain.require_same(expected, trial.on_dicts, "when rows come one at a time")
+
+
+@CHECKS.add
+def serving(trial: Trial) -> None:
+    """With ``entity`` and ``id`` they do so too when labels come late and out of order."""
+    sample = trial.late.narrow()
+    expected = sample.play(trial.fresh())
+    sample.require_same(expected, sample.serve(trial.fresh()), "when it is served row by row")
 
 
 @CHECKS.add
@@ -157,13 +173,14 @@ def pure_predictions(trial: Trial) -> None:
     learner, examples = trial.fresh(), trial.plain.examples()
     found = trial.on_dicts.copy()
     for row, (x, label, weight) in enumerate(examples):
-        if row % 3:
-            learner.predict_proba_one(examples[-row][0])
-            found[row] = class_code(learner.predict_one(x))
-        if row % 2:
-            learner.predict_one(examples[-row][0])
-        learner.learn_one(x, label, weight)
-    require_same(trial.on_dicts, found, "when other rows are predicted in between")
+        with trial.plain.at(row):
+            if row % 3:
+                learner.predict_proba_one(examples[-row][0])
+                found[row] = class_code(learner.predict_one(x))
+            if row % 2:
+                learner.predict_one(examples[-row][0])
+            learner.learn_one(x, label, weight)
+    trial.plain.require_same(trial.on_dicts, found, "when other rows are predicted in between")
 
 
 @CHECKS.add
@@ -171,23 +188,34 @@ def probabilities(trial: Trial) -> None:
     """They are finite, sum to 1 and favour the predicted class, whatever the row holds."""
     learner = trial.fresh()
     require(learner.predict_proba_one({}) == {}, "it gives probabilities before it knows a class.")
-    for row, (x, label, weight) in enumerate(trial.prompt.examples(), 1):
-        if label is not None:
-            learner.learn_one(MappingProxyType(x), label, weight)
-        asked = MappingProxyType(x if row % 10 else _STRANGE_ROW)
-        shares, predicted = learner.predict_proba_one(asked), learner.predict_one(asked)
-        if predicted is None and not shares:
-            continue
-        sound = all(share >= 0 for share in shares.values())
-        require(sound and math.isclose(sum(shares.values()), 1), f"at row {row:,}: {shares}.")
-        favoured = predicted is None or shares[predicted] >= max(shares.values()) - 1e-9
-        require(favoured, f"at row {row:,} it predicts {predicted} from {shares}.")
+    for row, (x, label, weight) in enumerate(trial.prompt.examples()):
+        with trial.prompt.at(row):
+            if label is not None:
+                learner.learn_one(MappingProxyType(x), label, weight)
+            _require_probabilities(learner, x, "that row")
+            if row % 10 == 9:
+                _require_probabilities(learner, _STRANGE_ROW, f"{_STRANGE_ROW}")
+
+
+def _require_probabilities(learner: Learner, x: dict[Hashable, object], subject: str) -> None:
+    asked = MappingProxyType(x)
+    shares, predicted = learner.predict_proba_one(asked), learner.predict_one(asked)
+    if predicted is None and not shares:
+        return
+    sound = all(share >= 0 for share in shares.values()) and math.isclose(sum(shares.values()), 1)
+    if sound and (predicted is None or shares[predicted] >= max(shares.values()) - 1e-9):
+        return
+    shown = ", ".join(f"{label} {share:.3g}" for label, share in shares.items())
+    fault = f"predicts {predicted} from" if sound else "gives"
+    raise AssertionError(
+        f"after learning the row that follows, it {fault} the probabilities {shown} for {subject}"
+    )
 
 
 @CHECKS.add
 def seeds(trial: Trial) -> None:
     """One seed gives one result. If there is a ``seed`` parameter, another seed gives another."""
-    require_same(trial.on_prompt, trial.prompt.play(trial.fresh()), "in a second run")
+    trial.prompt.require_same(trial.on_prompt, trial.prompt.play(trial.fresh()), "in a second run")
     if "seed" in trial.learner.parameters():
         first, second = (_answers(trial.learner.replace(seed=seed), trial) for seed in (1, 2))
         require(first != second, "seeds 1 and 2 give the same answers.")
@@ -201,7 +229,9 @@ def _answers(learner: Learner, trial: Trial) -> list[object]:
 @CHECKS.add
 def jobs(trial: Trial) -> None:
     """The number of threads changes nothing."""
-    require_same(trial.on_late, trial.late.play(trial.fresh(), jobs=3), "with three jobs")
+    trial.late.require_same(
+        trial.on_late, trial.late.play(trial.fresh(), jobs=3), "with three jobs"
+    )
 
 
 @CHECKS.add
@@ -210,9 +240,11 @@ def clones(trial: Trial) -> None:
     learner, found = trial.fresh(), []
     for index, piece in enumerate(trial.late.pieces()):
         if index == 1:
-            require_same(trial.on_prompt, trial.prompt.play(learner.clone()), "in a clone")
+            trial.prompt.require_same(
+                trial.on_prompt, trial.prompt.play(learner.clone()), "in a clone"
+            )
         found += piece.play(learner).tolist()
-    require_same(trial.on_late, found, "when a clone learns")
+    trial.late.require_same(trial.on_late, found, "when a clone learns")
 
 
 @CHECKS.add
@@ -227,7 +259,7 @@ def resuming(trial: Trial) -> None:
             state, learner = learner.state(), trial.fresh()
             learner.restore({name: array.copy() for name, array in state.items()})
         found += piece.play(learner).tolist()
-    require_same(trial.on_late, found, "after saving and resuming")
+    trial.late.require_same(trial.on_late, found, "after saving and resuming")
 
 
 @CHECKS.add
@@ -240,21 +272,23 @@ def reset(trial: Trial) -> None:
         engine = Engine([trial.learner.build_member(Seed())], Schema([]))
         pieces = version.pieces(cut)
         for _ in range(2):
-            engine.run(next(pieces).batch, 1)
+            next(pieces).run(engine)
         engines.append(engine)
-        rests.append(next(pieces).batch)
+        rests.append(next(pieces))
 
     # What the driver knows is not the model's to forget, so both are given the same.
     first, second = (engine.drivers[0] for engine in engines)
     for driver in first, second:
-        driver.make_room(2 * len(rests[0].schema.classes), 0, 0)
+        driver.make_room(2 * len(rests[0].batch.schema.classes), 0, 0)
     second.history.load(first.history.dump())
     first.row.classes = second.row.classes = max(first.row.classes, second.row.classes)
     share_draws(first, second)
     _reset(first)
     _reset(second)
-    expected, found = (engine.run(rest, 1) for engine, rest in zip(engines, rests, strict=True))
-    require_same(expected, found, "with what was learned before a reset")
+    expected, found = (
+        np.pad(rest.run(engine), (cut, 0)) for engine, rest in zip(engines, rests, strict=True)
+    )
+    sample.require_same(expected, found, "with what was learned before a reset")
 
 
 @kernel

@@ -1,17 +1,21 @@
 """A short stream with everything awkward in it, and ways to play it to a learner."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from kappaplus.common.arrays import Ints
+from kappaplus.common.errors import LearnerError
+from kappaplus.contract import checklist
 from kappaplus.evaluation.schedule import Schedule
 from kappaplus.learners.base import Learner
-from kappaplus.learners.batch import ABSTAIN, Batch
+from kappaplus.learners.batch import ABSTAIN, ARRIVAL, Batch
+from kappaplus.learners.core.engine import Engine
 from kappaplus.streams.stream import NO_LABEL, Block, Feature, Schema
 
 CLASSES = 11  # more than fit in one vector of lanes
@@ -26,13 +30,26 @@ Example = tuple[dict[Hashable, object], Hashable, float]
 class Piece(NamedTuple):
     """A batch of a sample. Play it before taking the next."""
 
+    sample: "Sample"
     batch: Batch
     schedule: Schedule
     begun: NDArray[np.bool_]  # false for the rows that come before any label
 
     def play(self, learner: Learner, jobs: int = 1) -> Ints:
-        predictions = self.schedule.to_stream_codes(learner.run(self.batch, jobs))
+        predictions = self.schedule.to_stream_codes(self.run(learner, jobs))
         return np.where(self.begun, predictions, ABSTAIN)
+
+    def run(self, learner: Learner | Engine, jobs: int = 1) -> Ints:
+        """The predictions in the learner's own codes."""
+        try:
+            return learner.run(self.batch, jobs)
+        except LearnerError as error:
+            error.add_note(self.sample.describe(self.row(error.row)))
+            raise
+
+    def row(self, index: int) -> int:
+        """The place in the sample, from 0, of a row of the batch."""
+        return self.schedule.stream_row(self.batch, index) - 1
 
 
 @dataclass(frozen=True)
@@ -87,8 +104,12 @@ class Sample:
 
     def plain(self) -> Self:
         """Without what single dicts cannot express: unlabelled rows, and a column's arrival."""
-        rows = self.rows[np.flatnonzero(self.rows.labels != NO_LABEL)]
-        return replace(self, rows=replace(rows, x=rows.x[:, :_EARLY].copy()), widens_at=0)
+        labelled = self.rows[np.flatnonzero(self.rows.labels != NO_LABEL)]
+        return replace(self, rows=labelled).narrow()
+
+    def narrow(self) -> Self:
+        """Without the columns that arrive late."""
+        return replace(self, rows=replace(self.rows, x=self.rows.x[:, :_EARLY].copy()), widens_at=0)
 
     def relabelled(self, start: int, stop: int | None = None) -> Self:
         """With another label for each of these rows."""
@@ -111,11 +132,56 @@ class Sample:
             _cover(schema, block)
             batch, scored = schedule.advance(block)
             begun = np.maximum.accumulate(np.append(begun[-1], scored))[1:]
-            yield Piece(batch, schedule, begun)
+            yield Piece(self, batch, schedule, begun)
 
     def play(self, learner: Learner, *cuts: int, jobs: int = 1) -> Ints:
         """The learner's predictions, coded like the labels."""
         return np.concatenate([piece.play(learner, jobs) for piece in self.pieces(*cuts)])
+
+    def serve(self, learner: Learner) -> Ints:
+        """`play`, through ``predict_one`` and ``learn_one``, with each row's entity and an id.
+
+        The learner is pickled halfway, while rows wait.
+        """
+        examples, entities, answers = self.examples(), self.rows.entities, []
+        assert entities is not None
+        for number, piece in enumerate(self.pieces(len(self) // 2)):
+            learner, found = checklist.pickled(learner) if number else learner, []
+            for index, revealed in zip(piece.batch.rows, piece.batch.labels, strict=True):
+                row = piece.row(index)
+                names: dict[str, Hashable] = {"entity": f"entity{entities[row]}", "id": row}
+                with self.at(row):
+                    if revealed == ARRIVAL:
+                        found.append(class_code(learner.predict_one(examples[row][0], **names)))
+                    else:
+                        learner.learn_one(*examples[row], **names)
+            answers.append(np.where(piece.begun, found, ABSTAIN))
+        return np.concatenate(answers)
+
+    def describe(self, row: int) -> str:
+        """What a row holds, counting from 0. A missing value is None."""
+        values = [None if np.isnan(value) else float(f"{value:.4g}") for value in self.rows.x[row]]
+        width = _EARLY if row < self.widens_at else len(values)
+        cells = [f"{name}={value}" for name, value in zip(_NAMES, values[:width], strict=False)]
+        label = self.rows.labels[row]
+        named = "no label" if label == NO_LABEL else f"class {label}"
+        if label > self.rows.labels[:row].max(initial=NO_LABEL):
+            named += " for the first time"
+        assert self.rows.weights is not None
+        weight = self.rows.weights[row]
+        return f"Row {row + 1:,} holds {', '.join(cells)}; {named}; weight {weight:g}."
+
+    @contextmanager
+    def at(self, row: int) -> Iterator[None]:
+        """Whatever fails in this block is said to have failed on that row."""
+        try:
+            yield
+        except Exception as error:
+            error.add_note(self.describe(row))
+            raise
+
+    def require_same(self, expected: ArrayLike, found: ArrayLike, when: str) -> None:
+        checklist.require_same(expected, found, when, self.describe)
 
     def examples(self) -> list[Example]:
         """The rows as the arguments of ``learn_one``."""

@@ -1,7 +1,6 @@
 """What every learner offers."""
 
 from collections.abc import Hashable
-from functools import cached_property
 from os import PathLike
 from typing import Any, Self
 
@@ -12,21 +11,42 @@ from kappaplus.compiled.random import Seed
 from kappaplus.learners import saving
 from kappaplus.learners.batch import Batch
 from kappaplus.learners.core.classifier import Classifier
-from kappaplus.learners.core.dicts import DictRows, Inputs
+from kappaplus.learners.core.dicts import DictRows
 from kappaplus.learners.core.engine import Engine, schema_of
+from kappaplus.learners.core.turns import Turns
+from kappaplus.learners.core.vocabulary import Inputs, copy_of
 from kappaplus.learners.foreign.river import RiverClassifier
 from kappaplus.recipes import registry
+from kappaplus.recipes.parameters import Parameter, checked
 from kappaplus.recipes.pickling import StoredRecipe
 from kappaplus.storage import archive
-from kappaplus.streams.stream import Feature, Schema
+from kappaplus.streams.stream import Schema
+
+DEFAULT_MAX_WAITING = 100_000
 
 
 class Learner(StoredRecipe, RiverClassifier):
-    """A stream classifier. A subclass declares its parameters and defines `build`."""
+    """The base of every stream classifier: it predicts a row, and later learns its label.
+
+    Pass a learner to `evaluate`, or call it row by row. Calls from several threads take turns.
+    To write your own, declare its parameters and define `build`: see docs/extending.md.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.HoeffdingTree()
+        >>> isinstance(model, kp.Learner)
+        True
+        >>> model.learn_one({"price": 0.05, "day": "Monday"}, "UP")
+        >>> model.predict_one({"price": 0.06, "day": "Tuesday"})
+        'UP'
+    """
 
     _engine: Engine | None = None
+    _rows: DictRows | None = None
     _engine_class = Engine
+    _new_lock = Turns
     _run_seed = 1
+    _max_waiting = DEFAULT_MAX_WAITING
 
     def __init__(self, /, *positional: Any, **named: Any) -> None:
         super().__init__(*positional, **named)
@@ -64,12 +84,20 @@ class Learner(StoredRecipe, RiverClassifier):
         return self.build(seed.unless_set(self))
 
     def clone(self, seed: int | dict[str, Any] | None = None, **_: Any) -> Self:
-        """An untrained copy. ``seed`` applies to whatever in it has no seed of its own.
+        """Make an untrained copy with the same parameters.
 
-        River passes new parameters in its place.
+        Args:
+            seed: The seed of every part that has none of its own. River passes a dict of new
+                parameters in its place.
+
+        Example:
+            >>> import kappaplus as kp
+            >>> kp.OzaBag(n_models=5).clone(seed=7)
+            OzaBag(n_models=5)
         """
         twin = self.replace(**seed) if isinstance(seed, dict) else self.replace()
         twin._run_seed = self._run_seed if seed is None or isinstance(seed, dict) else seed
+        twin._max_waiting = self._max_waiting
         return twin
 
     @property
@@ -84,32 +112,141 @@ class Learner(StoredRecipe, RiverClassifier):
 
     # One row at a time
 
-    def predict_one(self, x: Inputs) -> Hashable:
-        """The likeliest class, or None before anything was learned."""
-        return self._rows.predict(x)
+    def predict_one(self, x: Inputs, *, entity: Hashable = None, id: Hashable = None) -> Hashable:
+        """Predict the class of one row, or None before any label was learned.
 
-    def predict_proba_one(self, x: Inputs) -> dict[Hashable, float]:
-        """A probability for each class seen so far."""
-        return self._rows.probabilities(x)
+        Args:
+            x: The row, as a dict from feature to value. An absent key, None and NaN are missing.
+            entity: Whose row it is, such as a customer. A model trained with entities needs it.
+            id: A name for this prediction. The row then waits until `learn_one` brings a label
+                under the same id. Without an id, predicting changes nothing in the model.
 
-    def learn_one(self, x: Inputs, y: Hashable, w: float = 1.0) -> None:
-        """Learn that ``x`` has the label ``y``, with weight ``w``."""
-        self._rows.learn(x, y, w)
+        Example:
+            >>> import kappaplus as kp
+            >>> model = kp.NoChange()
+            >>> model.learn_one({}, "stays", entity="c17")
+            >>> model.learn_one({}, "leaves", entity="c18")
+            >>> model.predict_one({}, entity="c17", id=1041)
+            'stays'
+        """
+        rows = self._rows
+        if rows and entity is None and id is None and type(x) is dict:  # the usual, quick call
+            try:
+                label = rows.try_predict(rows.driver, x, rows.lookups)
+            except BaseException:
+                self._lock.leave()
+                raise
+            if label >= 0:
+                return rows.classes[label]
+        with self._lock:
+            rows = self._rows or self._start_rows()
+            if id is not None:
+                return rows.prediction_for(rows.arrive(x, entity, id, self._max_waiting))
+            return rows.predict(x, entity)
 
-    @cached_property
-    def _rows(self) -> DictRows:
-        return DictRows(self._started(Schema([])))
+    def predict_proba_one(
+        self, x: Inputs, *, entity: Hashable = None, id: Hashable = None
+    ) -> dict[Hashable, float]:
+        """Predict a probability for each class seen so far.
+
+        Args:
+            x: The row, as a dict from feature to value.
+            entity: Whose row it is. A model trained with entities needs it.
+            id: A name for this prediction, as in `predict_one`. Both may be asked about one id.
+
+        Example:
+            >>> import kappaplus as kp
+            >>> model = kp.MajorityClass()
+            >>> for label in "up", "up", "up", "down":
+            ...     model.learn_one({}, label)
+            >>> model.predict_proba_one({})
+            {'up': 0.75, 'down': 0.25}
+        """
+        with self._lock:
+            rows = self._rows or self._start_rows()
+            if id is not None:
+                return rows.probabilities_for(rows.arrive(x, entity, id, self._max_waiting))
+            return rows.probabilities(x, entity)
+
+    def learn_one(
+        self,
+        x: Inputs,
+        y: Hashable,
+        w: float = 1.0,
+        *,
+        entity: Hashable = None,
+        id: Hashable = None,
+    ) -> None:
+        """Learn from one row and its label.
+
+        Args:
+            x: The row, as a dict from feature to value.
+            y: Its label. With None, nothing is learned.
+            w: Its weight.
+            entity: Whose row it is. A model trained with entities needs it.
+            id: The name under which the row was predicted. It is then learned as it stood at that
+                time. If no row waits under this id, ``x`` is learned as a new one.
+
+        Example:
+            >>> import kappaplus as kp
+            >>> model = kp.SWT(kp.NaiveBayes())
+            >>> model.predict_one({"amount": 80.0}, entity="c17", id=1041)
+            >>> model.learn_one({"amount": 80.0}, "fraud", entity="c17", id=1041)
+            >>> model.predict_one({"amount": 75.0}, entity="c17")
+            'fraud'
+        """
+        rows = self._rows
+        if rows and entity is None and id is None and type(x) is dict:  # the usual, quick call
+            try:
+                if rows.try_learn(rows.driver, x, rows.lookups, y, w):
+                    return
+            except BaseException:
+                self._lock.leave()
+                raise
+        with self._lock:
+            (self._rows or self._start_rows()).learn(x, y, w, entity, id)
+
+    @property
+    def waiting(self) -> int:
+        """How many rows were predicted under an id and still wait for their labels."""
+        with self._lock:
+            return len(self._rows.waiting) if self._rows else 0
+
+    @property
+    def max_waiting(self) -> int:
+        """How many rows may wait, 100,000 unless it is set. The oldest makes room for a new one."""
+        return self._max_waiting
+
+    @max_waiting.setter
+    def max_waiting(self, rows: int) -> None:
+        with self._lock:
+            self._max_waiting = checked(
+                "max_waiting", rows, int, Parameter(1, bounds={"at least": 1})
+            )
+            if self._rows:
+                self._rows.waiting.trim(self._max_waiting)
+
+    def _start_rows(self) -> DictRows:
+        self._rows = DictRows(self._started(Schema([])), self._lock, self.compiled)
+        return self._rows
+
+    def _end_rows(self) -> None:
+        if self._rows:
+            self._rows.driver.direct = False  # for a thread that has already fetched them
+        self._rows = None
 
     # A batch at a time
 
     def prepare(self, schema: Schema) -> None:
         """Compile and allocate now, instead of at the first row."""
-        self._started(schema)
+        with self._lock:
+            self._started(schema)
 
     def run(self, batch: Batch, jobs: int = 1) -> Ints:
         """Play the batch's events, and return a prediction for each row that arrives."""
-        self.__dict__.pop("_rows", None)
-        return self._started(batch.schema).run(batch, jobs)
+        with self._lock:
+            self._end_rows()
+            return self._started(batch.schema).run(batch, jobs)
 
     def run_with_probabilities(self, batch: Batch, jobs: int = 1) -> tuple[Ints, FloatMatrix]:
         """`run`, which also returns each arrival's probabilities, a column for each class.
@@ -117,8 +254,9 @@ class Learner(StoredRecipe, RiverClassifier):
         The predictions are those of `run`. Where the model gives no class a vote, the classes
         revealed so far share equally, as in `predict_proba_one`.
         """
-        self.__dict__.pop("_rows", None)
-        return self._started(batch.schema).run_with_probabilities(batch, jobs)
+        with self._lock:
+            self._end_rows()
+            return self._started(batch.schema).run_with_probabilities(batch, jobs)
 
     def _started(self, schema: Schema) -> Engine:
         if self._engine is None:
@@ -136,33 +274,54 @@ class Learner(StoredRecipe, RiverClassifier):
     @property
     def nbytes(self) -> int:
         """The memory that the model holds."""
-        return self._engine.nbytes if self._engine else 0
+        with self._lock:
+            return self._engine.nbytes if self._engine else 0
 
     def state(self) -> archive.Arrays:
         """All that was learned, as arrays that stay valid until the model is next used."""
-        return self._engine.dump() if self._engine else {}
+        with self._lock:
+            return self._engine.dump() if self._engine else {}
 
     def restore(self, state: archive.Arrays, schema: Schema | None = None) -> None:
         """Take on the `state` of a learner with the same parameters. Without the ``schema``,
         names come from the next batch."""
-        self._engine = None
-        self.__dict__.pop("_rows", None)
-        if state:
-            self._started(schema or schema_of(state)).load(state)
+        with self._lock:
+            self._engine = None
+            self._end_rows()
+            if state:
+                self._started(schema or schema_of(state)).load(state)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the model as versioned data, which `kappaplus.load` opens."""
-        saving.save(self, self._run_seed, path)
+        """Write the model to a file, with the rows that wait for labels. `load` opens it.
+
+        Other threads may go on using the model meanwhile.
+
+        Args:
+            path: The file. It is replaced whole, and only if kappaplus wrote it.
+
+        Example:
+            >>> import tempfile
+            >>> import kappaplus as kp
+            >>> with tempfile.TemporaryDirectory() as folder:
+            ...     kp.NaiveBayes().save(f"{folder}/bayes.model")
+            ...     kp.load(f"{folder}/bayes.model")
+            NaiveBayes()
+        """
+        saving.save(self, path)
 
     def _learned(self) -> dict[str, Any]:
-        return {"seed": self._run_seed, "schema": self.schema, "state": self.state()}
+        return {
+            "seed": self._run_seed,
+            "schema": self.schema and copy_of(self.schema),
+            "state": {name: array.copy() for name, array in self.state().items()},
+            "max_waiting": self._max_waiting,
+            "waiting_ids": [*self._rows.waiting] if self._rows else [],
+            "waiting": self._rows.waiting.arrays() if self._rows else {},
+        }
 
     def _take_on(self, learned: dict[str, Any]) -> None:
         self._run_seed = learned["seed"]
-        self.restore(learned["state"], learned["schema"] and _renewed(learned["schema"]))
-
-
-def _renewed(schema: Schema) -> Schema:
-    """An unpickled schema, with defaults for the fields that its release did not have."""
-    features = [Feature(**vars(feature)) for feature in schema.features]
-    return Schema(**vars(schema) | {"features": features})
+        self.restore(learned["state"], learned["schema"] and copy_of(learned["schema"]))
+        self._max_waiting = learned.get("max_waiting", DEFAULT_MAX_WAITING)
+        if learned.get("waiting_ids"):
+            self._start_rows().waiting.restore(learned["waiting_ids"], learned["waiting"])

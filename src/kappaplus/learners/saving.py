@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
 import numpy as np
 
@@ -24,6 +25,7 @@ KIND = "model"
 _AS_TEXT: dict[type, tuple[Callable[[Any], str], Callable[[str], Any]]] = {
     bytes: (bytes.hex, bytes.fromhex),
     Decimal: (str, Decimal),
+    UUID: (str, UUID),
     date: (date.isoformat, date.fromisoformat),
     datetime: (datetime.isoformat, datetime.fromisoformat),
     time: (time.isoformat, time.fromisoformat),
@@ -32,29 +34,47 @@ _READERS = {kind.__name__: read for kind, (_, read) in _AS_TEXT.items()}
 _COLLECTIONS = {"tuple": tuple, "frozenset": frozenset}
 
 
-def save(learner: "Learner", seed: int, path: str | os.PathLike[str]) -> None:
+def save(learner: "Learner", path: str | os.PathLike[str]) -> None:
     if foreign := [part for part in learner.walk() if part.foreign]:
         raise InputError(f"{foreign[0]} is not ours, so it cannot be saved as data. Use pickle.")
-    meta = {"learner": _written(learner), "seed": seed, "schema": _schema_written(learner.schema)}
-    try:
-        archive.write(path, KIND, meta, learner.state())
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    learned = learner.__getstate__()
+    meta = {name: _written(learned[name]) for name in ("seed", "waiting_ids", "max_waiting")}
+    meta |= {"learner": _written(learner), "schema": _schema_written(learned["schema"])}
+    arrays = learned["state"] | archive.nested("waiting", learned["waiting"])
+    archive.write(path, KIND, meta, arrays)
 
 
 def load(path: str | os.PathLike[str], *classes: type[StoredRecipe]) -> "Learner":
-    """Open a model that `Learner.save` wrote. Nothing in the file is run.
+    """Open a model that `Learner.save` wrote, in this release or an earlier one.
+
+    Nothing in the file is run, and the model goes on as if it had never been saved.
 
     Args:
         path: The file.
         classes: Your own learner and detector classes, if the model has any.
+
+    Example:
+        >>> import tempfile
+        >>> import kappaplus as kp
+        >>> model = kp.NaiveBayes()
+        >>> model.learn_one({"price": 0.05}, "UP")
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     model.save(f"{folder}/bayes.model")
+        ...     kp.load(f"{folder}/bayes.model").predict_one({"price": 0.06})
+        'UP'
     """
     meta, arrays = archive.read(path, KIND)
     own = {cls.__name__: cls for cls in classes}
     try:
         with user_files.forbidden():
-            learner = _read(meta["learner"], own).clone(meta["seed"])
-        learner.restore(arrays, _schema_read(meta["schema"]))
+            learner = _read(meta["learner"], own).clone()
+        state = {name: array for name, array in arrays.items() if not name.startswith("waiting/")}
+        learner._take_on(
+            meta
+            | {"schema": _schema_read(meta["schema"]), "state": state}
+            | {"waiting_ids": _read(meta.get("waiting_ids", []), {})}
+            | {"waiting": archive.within("waiting", arrays)}
+        )
     except InputError as error:
         raise InputError(f"Cannot open {path}. {error}") from error
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
@@ -96,8 +116,8 @@ def _written(value: Any) -> Any:
         ours = kind.__module__.startswith("kappaplus.")
         return {"class": kind.__name__, "ours": ours, "parameters": parameters}
     raise InputError(
-        f"Cannot save {value!r}, which is a {kind.__name__}. Labels, keys and nominal values must "
-        "be text, numbers, dates or tuples of them."
+        f"Cannot save {value!r}, which is a {kind.__name__}. Labels, keys, nominal values, "
+        "entities and ids must be text, numbers, dates, UUIDs or tuples of them."
     )
 
 

@@ -1,6 +1,8 @@
 """How learners and detectors are pickled: as their parameters and plain arrays, with a version."""
 
-from typing import Any
+from collections.abc import Callable
+from threading import RLock
+from typing import Any, Self
 
 from kappaplus.common.errors import InputError
 from kappaplus.recipes.parameters import Recipe
@@ -8,7 +10,16 @@ from kappaplus.storage.archive import FORMAT_VERSION
 
 
 class StoredRecipe(Recipe):
-    """A recipe that outlives the release that saved it."""
+    """A recipe that also learns. Its lock makes the calls of several threads take turns, so that
+    what is stored is always what some whole number of calls left."""
+
+    _lock: Any
+    _new_lock: Callable[[], Any] = staticmethod(RLock)
+
+    def __new__(cls, /, *positional: Any, **named: Any) -> Self:
+        new = super().__new__(cls)
+        new._lock = cls._new_lock()  # here, since unpickling does not call __init__
+        return new
 
     @classmethod
     def upgrade_parameters(cls, saved: dict[str, Any]) -> dict[str, Any]:
@@ -20,14 +31,16 @@ class StoredRecipe(Recipe):
         return saved
 
     def _learned(self) -> dict[str, Any]:
-        """What a pickle holds besides the parameters."""
+        """What a pickle holds besides the parameters, as copies that no later call changes."""
         raise NotImplementedError
 
     def _take_on(self, learned: dict[str, Any]) -> None:
         raise NotImplementedError
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"format_version": FORMAT_VERSION, "parameters": self.parameters()} | self._learned()
+        with self._lock:
+            learned = self._learned()
+        return {"format_version": FORMAT_VERSION, "parameters": self.parameters(), **learned}
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         if saved["format_version"] > FORMAT_VERSION:

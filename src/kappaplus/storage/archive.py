@@ -11,10 +11,13 @@ from typing import Any
 import numpy as np
 
 from kappaplus.common.errors import InputError
-from kappaplus.common.files import atomic
+from kappaplus.common.files import FileKind, replacing
 
 FORMAT_VERSION = 2  # of the container; each stored class has a version of its own
 _HEADER, _DATA = "header.json", "arrays.bin"
+FILE = FileKind(
+    "model or checkpoint", lambda head: head[:2] == b"PK" and head[30:41] == _HEADER.encode()
+)
 
 Arrays = dict[str, np.ndarray]
 
@@ -25,19 +28,19 @@ def write(path: str | os.PathLike[str], kind: str, meta: Any, arrays: Arrays) ->
     data = b"".join(array.tobytes() for array in arrays.values())
     header = {"format_version": FORMAT_VERSION, "kind": kind, "meta": meta, "arrays": index}
     header["checksum"] = _checksum(json.loads(json.dumps(header)), data)
-    with atomic(path) as partial, partial.open("wb") as file:
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped:
-            zipped.writestr(_HEADER, json.dumps(header))
-            zipped.writestr(_DATA, data)
-        file.flush()
-        os.fsync(file.fileno())
+    with (
+        replacing(path, FILE) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as zipped,
+    ):
+        zipped.writestr(_HEADER, json.dumps(header))
+        zipped.writestr(_DATA, data)
 
 
 def read(path: str | os.PathLike[str], kind: str) -> tuple[Any, Arrays]:
     """The ``meta`` and ``arrays`` that `write` saved. Compiled code trusts them, so they are
     refused unless they are exactly what was written."""
     try:
-        with zipfile.ZipFile(path) as zipped:
+        with zipfile.ZipFile(os.path.expanduser(path)) as zipped:
             header, data = json.loads(zipped.read(_HEADER)), zipped.read(_DATA)
         newer = header["format_version"] > FORMAT_VERSION
         intact = newer or header.pop("checksum") == _checksum(header, data)

@@ -1,145 +1,174 @@
 """A learner's compiled models at work on single rows, given as dicts."""
 
-import copy
 import math
-import numbers
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from kappaplus.common.errors import InputError
-from kappaplus.common.limits import MAX_CLASSES, MAX_FEATURES, MAX_NOMINAL_VALUES
 from kappaplus.compiled import entry_point
 from kappaplus.learners.batch import ABSTAIN
+from kappaplus.learners.core import dict_driver
+from kappaplus.learners.core.dict_driver import UNTIDY, DictDriver
 from kappaplus.learners.core.engine import Engine
-from kappaplus.learners.core.inbox import UNTIDY, Inbox, learn_dict, predict_dict
-from kappaplus.streams.stream import Feature
-
-Inputs = Mapping[Any, Any]
-
-_NEW = object()  # stands for a nominal value that has not been learned, and has the next code
+from kappaplus.learners.core.turns import KERNELS_ARE_ATOMIC, Turns
+from kappaplus.learners.core.unlabelled import Unlabelled, UnlabelledRows
+from kappaplus.learners.core.vocabulary import Inputs, Vocabulary
+from kappaplus.streams.values import is_hashable, is_null
 
 
 class DictRows:
-    """Numbers are numeric features, and anything else is nominal. An absent key, None, NaN and
-    infinity are missing. Keys, values and classes join the schema when they are first learned."""
+    """An absent key, None, NaN and infinity are missing. Keys, values and entities join the schema
+    with the first row that is learned or that waits, and classes with their first label."""
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine, self.inbox = engine, Inbox(drivers=engine.drivers)
-        self.inbox.grow()
-        self.schema = copy.deepcopy(engine.schema)  # the stream may still be using the original
-        del self.schema.features[engine.width :]
-        self.classes = self.schema.classes
-        self.labels = {label: code for code, label in enumerate(self.classes)}
+    def __init__(self, engine: Engine, turns: Turns, compiled: bool) -> None:
+        self.engine, self.driver = engine, DictDriver(drivers=engine.drivers, turns=turns)
+        self._may_be_direct = compiled and KERNELS_ARE_ATOMIC
+        self.vocabulary = words = Vocabulary(engine.schema, engine.width)
+        self.classes = words.schema.classes
+        self.lookups = [words.names, words.codes, words.columns, words.labels]
+        self.waiting = UnlabelledRows()
         self._readers = [reader for driver in engine.drivers for reader in driver.readers]
         self._lay_out()
-        self._predict = entry_point(predict_dict, Inbox, object, object, object, False)
-        self._learn = entry_point(learn_dict, Inbox, object, object, object, 0, 0, 1.0)
+        self.try_predict = _entry(dict_driver.try_predict, object, object)
+        self.try_learn = _entry(dict_driver.try_learn, object, object, object, object)
+        self._predict = _entry(dict_driver.predict_dict, object, object, 0, False)
+        self._learn = _entry(dict_driver.learn_dict, object, object, 0, object, object)
+        self._allow_direct_calls()
 
     def _lay_out(self) -> None:
-        features = self.schema.features
-        self.engine.lay_out(self.schema, len(features))
-        self.names = tuple(feature.name for feature in features)
-        self.codes = tuple(_codes(feature.values) for feature in features)
-        self.columns = {name: column for column, name in enumerate(self.names)}
+        width = len(self.vocabulary.names)
+        self.engine.lay_out(self.vocabulary.schema, width)
+        self.driver.width = width
+        self.driver.grow()
 
-    def predict(self, x: Inputs, voting: bool = False) -> Hashable:
+    def _allow_direct_calls(self) -> None:
+        if self._may_be_direct and self.classes and not self._readers:
+            self.driver.direct, self._may_be_direct = not self.vocabulary.schema.entities, False
+
+    def predict(self, x: Inputs, entity: Hashable, voting: bool = False) -> Hashable:
+        """Changes nothing that a later answer depends on."""
+        code = self._entity(entity)
         if not self.classes:
             return None
-        for reader in self._readers:
-            reader.show(x)
+        self._show(x)
         label = UNTIDY
         if type(x) is dict:
-            label = self._predict(self.inbox, x, self.names, self.codes, voting)
+            label = self._predict(self.driver, x, self.lookups, code, voting)
         if label == UNTIDY:
-            label = self._predict(self.inbox, self._tidy(x, False), self.names, self.codes, voting)
+            tidy = self.vocabulary.tidy(x, adding=False)
+            label = self._predict(self.driver, tidy, self.lookups, code, voting)
         return None if label == ABSTAIN else self.classes[label]
 
-    def probabilities(self, x: Inputs) -> dict[Hashable, float]:
-        self.predict(x, voting=True)
-        votes = self.inbox.tally[: self.engine.drivers[0].row.classes].tolist()
-        whole = sum(votes)
-        shares = (vote / whole if whole else 1 / len(votes) for vote in votes)
-        return dict(zip(self.classes, shares, strict=False))
+    def probabilities(self, x: Inputs, entity: Hashable) -> dict[Hashable, float]:
+        self.predict(x, entity, voting=True)
+        return self._shares(self._votes().tolist())
 
-    def learn(self, x: Inputs, y: Hashable, weight: float) -> None:
-        if not 0 <= weight < math.inf:
-            raise InputError(f"A weight must be finite and not negative, not {weight!r}.")
-        for reader in self._readers:
-            reader.show(x)
-        label = self.labels.get(y)
-        if label is not None and type(x) is dict:  # noqa: SIM102
-            if self._learn(self.inbox, x, self.names, self.codes, len(x), label, weight):
+    def arrive(self, x: Inputs, entity: Hashable, key: Hashable, most: int) -> Unlabelled:
+        """Predict a row, which then waits under ``key``. Asked again, it has the same answer."""
+        code, earlier = self._entity(entity), self._waiting_row(key)
+        self._show(x)
+        take = _entry(dict_driver.take_dict, object, object)
+        count = take(self.driver, x, self.lookups) if type(x) is dict else UNTIDY
+        if count == UNTIDY:
+            count = take(self.driver, self._admitted(x), self.lookups)
+        entries = self.driver.entries[:count].tobytes()
+        if earlier:
+            if (earlier.entity, earlier.entries) == (code, entries):
+                return earlier
+            self.waiting.remove(key)
+        self._admit_entity(entity)
+        self.waiting.trim(most - 1)
+        ticket = self.waiting.next_ticket()
+        label = _entry(dict_driver.arrive, 0, 0)(self.driver, code, ticket)
+        row = Unlabelled(ticket, code, label, entries, self._votes().tobytes())
+        self.waiting.add(key, row)
+        return row
+
+    def prediction_for(self, row: Unlabelled) -> Hashable:
+        return self.classes[row.prediction] if row.votes and row.prediction != ABSTAIN else None
+
+    def probabilities_for(self, row: Unlabelled) -> dict[Hashable, float]:
+        return self._shares(np.frombuffer(row.votes).tolist())
+
+    def learn(self, x: Inputs, y: Hashable, weight: float, entity: Hashable, key: Hashable) -> None:
+        if not (hasattr(weight, "__float__") and 0 <= (weight := float(weight)) < math.inf):
+            raise InputError(f"A weight must be a finite number, 0 or more, not {weight!r}.")
+        self.vocabulary.check_label(y)
+        row = None if key is None else self._waiting_row(key)
+        code = row.entity if row and entity is None else self._entity(entity)
+        if row and code != row.entity:
+            raise InputError(f"The row {key!r} was predicted for another entity than {entity!r}.")
+        self._show(x)
+        if row is None:
+            self._learn_new(x, y, weight, entity, code)
+        elif not is_null(y):
+            entries = np.frombuffer(row.entries).reshape(-1, 2)
+            self.driver.entries[: len(entries)] = entries
+            self.waiting.remove(key)
+            learn = _entry(dict_driver.learn_entries, 0, 0, 0, 0, 1.0)
+            learn(self.driver, len(entries), code, row.ticket, self.vocabulary.label(y), weight)
+        self._allow_direct_calls()
+
+    def _learn_new(self, x: Inputs, y: Hashable, w: float, entity: Hashable, code: int) -> None:
+        if not (type(x) is dict and self._learn(self.driver, x, self.lookups, code, y, w)):
+            tidy = self._admitted(x)
+            if is_null(y):
                 return
-        tidy = self._tidy(x, True)
-        if not _is_missing(y):
-            label = self._add_class(y) if label is None else label
-            self._learn(self.inbox, tidy, self.names, self.codes, len(tidy), label, weight)
+            self.vocabulary.label(y)
+            self._learn(self.driver, tidy, self.lookups, code, y, w)
+        self._admit_entity(entity)
 
-    def _tidy(self, x: Inputs, learning: bool) -> dict[Any, Any]:
-        """Only what the compiled side can take: finite numbers, and values that have a code."""
-        if not hasattr(x, "items"):
-            raise InputError(f"A row is a dict from feature to value, not a {type(x).__name__}.")
-        given = {name: value for name, value in x.items() if not _is_missing(value)}
-        if learning:
-            self._add_features(given)
-        tidy: dict[Any, Any] = {}
-        for name, value in given.items():
-            if (column := self.columns.get(name)) is None:
-                continue
-            if (codes := self.codes[column]) is None:
-                if math.isfinite(number := _number(name, value)):
-                    tidy[name] = number
-            elif value in codes:
-                tidy[name] = value
-            elif codes[_NEW] < MAX_NOMINAL_VALUES:  # past it they are missing, to bound the model
-                tidy[name] = self._add_value(column, codes, value) if learning else _NEW
+    def _admitted(self, x: Inputs) -> dict[Any, Any]:
+        """The row made tidy, once the models have room for its new features."""
+        tidy = self.vocabulary.tidy(x, adding=True)
+        if len(self.vocabulary.names) > self.engine.width:
+            self._lay_out()
         return tidy
 
-    def _add_value(self, column: int, codes: dict[Any, float], value: Hashable) -> Hashable:
-        self.schema.features[column].values.append(value)  # type: ignore[union-attr]
-        codes[value], codes[_NEW] = codes[_NEW], codes[_NEW] + 1
-        return value
+    def _entity(self, entity: Hashable) -> int:
+        schema = self.vocabulary.schema
+        if entity is None:
+            if schema.entities:
+                raise InputError(
+                    "This model was trained with entities, so it needs to know whose row this "
+                    "is: pass entity=... too."
+                )
+            return 0
+        if not schema.entities and (self.engine.drivers[0].row.classes or self.waiting):
+            raise InputError(
+                f"This model was trained without entities, so it cannot take entity={entity!r}. "
+                "Leave that out, or train a new model with entities."
+            )
+        return self.vocabulary.entity(entity)
 
-    def _add_features(self, x: Inputs) -> None:
-        new = [
-            Feature(name, None if _is_number(value) else [])
-            for name, value in x.items()
-            if name not in self.columns
-        ]
-        if len(self.names) + len(new) > MAX_FEATURES:
-            raise InputError(f"A model takes at most {MAX_FEATURES:,} features.")
-        if new:
-            self.schema.features += new
-            self._lay_out()
+    def _admit_entity(self, entity: Hashable) -> None:
+        if entity is not None:
+            self.vocabulary.entity(entity, adding=True)
+            self.driver.direct = False
 
-    def _add_class(self, y: Hashable) -> int:
-        if len(self.classes) == MAX_CLASSES:
-            raise InputError(f"A model takes at most {MAX_CLASSES:,} classes. Is this regression?")
-        self.classes.append(y)
-        return self.labels.setdefault(y, len(self.labels))
+    def _waiting_row(self, key: Hashable) -> Unlabelled | None:
+        if not is_hashable(key) or is_null(key):
+            raise InputError(f"An id is text, a number or the like, not {key!r}.")
+        return self.waiting.get(key)
 
+    def _show(self, x: Inputs) -> None:
+        for reader in self._readers:
+            reader.show(x)
 
-def _codes(values: list[Hashable] | None) -> dict[Any, float] | None:
-    if values is None:
-        return None
-    return {value: float(code) for code, value in enumerate([*values, _NEW])}
+    def _votes(self) -> np.ndarray:
+        return self.driver.tally[: self.engine.drivers[0].row.classes]
 
-
-def _is_missing(value: Any) -> bool:
-    # pandas' NA is not equal to itself either, but says so with NA.
-    return value is None or not isinstance(same := value == value, bool | np.bool_) or not same
+    def _shares(self, votes: list[float]) -> dict[Hashable, float]:
+        whole = sum(votes)
+        if not whole:
+            votes, whole = [1.0] * len(votes), len(votes)
+        return {self.classes[code]: vote / whole for code, vote in enumerate(votes)}
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, numbers.Number) and not isinstance(value, bool)
-
-
-def _number(name: Hashable, value: Any) -> float:
-    try:
-        return float(value)
-    except (TypeError, ValueError, OverflowError):
-        raise InputError(
-            f"The feature {name!r} has held numbers, but now holds {value!r}."
-        ) from None
+@cache
+def _entry(kernel: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
+    """Each kernel is compiled when a call first needs it."""
+    return entry_point(kernel, DictDriver, *examples)

@@ -1,3 +1,4 @@
+import datetime as dt
 from collections import OrderedDict
 from decimal import Decimal
 
@@ -77,3 +78,26 @@ def test_swt_learns_a_label_that_is_the_opposite_of_the_one_three_rows_back():
     ).to_dict()["results"]
     assert short["accuracy"] < 0.7
     assert long["accuracy"] > 0.99
+
+
+def test_dicts_are_typed_alike_in_a_stream_and_row_by_row():
+    rows = [
+        (
+            {"day": dt.date(2020, 1, 1 + n % 28), "wait": dt.timedelta(n % 5), "tags": [n]}
+            | {"flag": np.bool_(n % 2), "card": 2**60 + n % 3},
+            "late" if n % 28 > 13 else "early",
+        )
+        for n in range(200)
+    ]
+    evaluated, served = kp.evaluate(rows, "NaiveBayes").models[0], kp.NaiveBayes()
+    for row in rows:
+        served.learn_one(*row)
+    for x, label in rows[0], rows[27]:
+        assert evaluated.predict_one(x) == label
+        assert evaluated.predict_proba_one(x) == served.predict_proba_one(x)
+
+
+def test_a_refused_row_adds_no_feature(model):
+    with pytest.raises(kp.InputError, match="'kind' has held categories"):
+        model.learn_one({"new": 1.0, "kind": ["a"]}, "high")
+    assert [feature.name for feature in model.schema.features] == ["size", "kind"]

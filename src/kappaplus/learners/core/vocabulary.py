@@ -1,0 +1,127 @@
+"""The codes of the keys, values, labels and entities that row-by-row calls use."""
+
+import copy
+import math
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+from kappaplus.common.errors import InputError
+from kappaplus.common.limits import MAX_CLASSES, MAX_FEATURES, MAX_NOMINAL_VALUES
+from kappaplus.streams.stream import Feature, Schema
+from kappaplus.streams.values import as_number, feature_for, is_hashable, is_null, whole
+
+Inputs = Mapping[Any, Any]
+
+_NEW = object()  # stands for a nominal value that has not been learned, and has the next code
+
+
+class Vocabulary:
+    """A schema that grows with the dicts that it is shown, typed as in a stream of dicts."""
+
+    def __init__(self, schema: Schema, width: int) -> None:
+        self.schema = copy_of(schema)  # the stream may still be using the original
+        del self.schema.features[width:]
+        self.labels = {label: code for code, label in enumerate(self.schema.classes)}
+        self.names: list[Hashable] = []
+        self.codes: list[dict[Any, float] | None] = []
+        self.columns: dict[Hashable, int] = {}
+        for feature in self.schema.features:
+            self._index(feature)
+        entities = list(enumerate(self.schema.entities or ()))
+        self._entities = {_spelling(name): code for code, name in reversed(entities)}
+        self._entities |= {name: code for code, name in entities}
+
+    def tidy(self, x: Inputs, adding: bool) -> dict[Any, Any]:
+        """Only what compiled code can read: finite numbers, and values that have a code.
+
+        With ``adding``, new keys and values join the schema, unless the row is refused.
+        """
+        if not hasattr(x, "items"):
+            raise InputError(f"A row is a dict from feature to value, not a {type(x).__name__}.")
+        given = {name: value for name, value in x.items() if not is_null(value)}
+        tidy = {
+            name: _checked(name, value, nominal=self.codes[column] is not None)
+            for name, value in given.items()
+            if (column := self.columns.get(name)) is not None
+        }
+        if adding:
+            tidy |= self._add_features({k: v for k, v in given.items() if k not in tidy})
+        for name, value in list(tidy.items()):
+            if (codes := self.codes[self.columns[name]]) is None or value in codes:
+                continue
+            if codes[_NEW] >= MAX_NOMINAL_VALUES:  # later ones are missing, to bound the model
+                del tidy[name]
+            elif adding:
+                self.schema.features[self.columns[name]].values.append(value)  # type: ignore[union-attr]
+                codes[value], codes[_NEW] = codes[_NEW], codes[_NEW] + 1
+            else:
+                tidy[name] = _NEW
+        return tidy
+
+    def check_label(self, y: Hashable) -> None:
+        if not is_hashable(y):
+            raise InputError(f"A label is text, a number or the like, not a {type(y).__name__}.")
+        if y not in self.labels and not is_null(y) and len(self.labels) >= MAX_CLASSES:
+            raise InputError(f"A model takes at most {MAX_CLASSES:,} classes. Is this regression?")
+
+    def label(self, y: Hashable) -> int:
+        if y not in self.labels:
+            self.labels[y] = len(self.schema.classes)
+            self.schema.classes.append(y)
+        return self.labels[y]
+
+    def entity(self, name: Hashable, adding: bool = False) -> int:
+        """A new entity has the next code. 17 is the entity that a file spells "17"."""
+        if not is_hashable(name):
+            raise InputError(f"An entity is text or a number, not a {type(name).__name__}.")
+        code = self._entities.get(name)
+        if code is None and (code := self._entities.get(_spelling(name))) is None:
+            code = len(self.schema.entities or ())
+            if adding:
+                self.schema.entities = self.schema.entities or []
+                self.schema.entities.append(name)
+                self._entities[name] = self._entities[_spelling(name)] = code
+        return code
+
+    def _add_features(self, x: Inputs) -> dict[Any, Any]:
+        new = [feature for name, value in x.items() if (feature := feature_for(name, value))]
+        if len(self.names) + len(new) > MAX_FEATURES:
+            raise InputError(f"A model takes at most {MAX_FEATURES:,} features.")
+        values = {one.name: _checked(one.name, x[one.name], one.nominal) for one in new}
+        self.schema.features += new
+        for feature in new:
+            self._index(feature)
+        return values
+
+    def _index(self, feature: Feature) -> None:
+        self.columns[feature.name] = len(self.names)
+        self.names.append(feature.name)
+        values = enumerate([*(feature.values or ()), _NEW])
+        self.codes.append({v: float(code) for code, v in values} if feature.nominal else None)
+
+
+def copy_of(schema: Schema) -> Schema:
+    """A schema with lists of its own, and defaults for fields that an old pickle of it lacks."""
+    features = [Feature(**vars(one) | {"values": copy.copy(one.values)}) for one in schema.features]
+    fields = {name: [*v] if isinstance(v, list) else v for name, v in vars(schema).items()}
+    return Schema(**fields | {"features": features})  # type: ignore[arg-type]
+
+
+def _checked(name: Hashable, value: Any, nominal: bool) -> Any:
+    if nominal:
+        if is_hashable(value):
+            return value
+        raise InputError(f"The feature {name!r} has held categories, but now holds {value!r}.")
+    try:
+        number = float(as_number(value))
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(
+            f"The feature {name!r} has held numbers, but now holds {value!r}."
+        ) from None
+    return number if math.isfinite(number) else math.nan
+
+
+def _spelling(entity: Hashable) -> str:
+    if is_null(entity):
+        return ""
+    return str(whole(entity) if isinstance(entity, float) else entity).strip()
