@@ -1,128 +1,86 @@
 """The blind baseline for labels that repeat with a period."""
 
-from typing import Annotated, TypeAlias
-
 import numpy as np
-from numpy.typing import NDArray
 
 from kappaplus.common.arrays import Floats, Ints
 from kappaplus.compiled import inline, sized
 from kappaplus.compiled.random import Seed
-from kappaplus.compiled.vectors import fill, one_hot
 from kappaplus.learners.base import Learner
+from kappaplus.learners.blind.hit_rates import HitRates
+from kappaplus.learners.blind.seasons import UNKNOWN, Seasons
 from kappaplus.learners.core.classifier import Classifier
-from kappaplus.learners.core.layout import Layout
 from kappaplus.learners.core.row import Row
 from kappaplus.recipes.parameters import parameter
-
-_ShortMatrix: TypeAlias = Annotated[NDArray[np.int16], np.int16, 2]
-
-# How many labels are kept, and so the longest period that can be found. Powers of two.
-_SPAN, _SPAN_FOR_EACH_ENTITY = 1024, 64
-
-# Comparing a label with all that are kept is dear. After the first ones it is done for one label
-# in 32, picked by multiples of the golden ratio, which fall evenly on the phases of any period.
-_STUDY_ALL_UNTIL = 2048
-_GOLDEN, _TURN = 0x9E3779B1, 1 << 32
-_CHOOSE_EVERY = 32  # labels studied
-_FADING = 0.985  # at each choice
+from kappaplus.storage.migration import Saved
 
 
 class SeasonalNaive(Learner):
-    """Predicts the label of the row one ``period`` back, among the entity's own rows.
+    """Predicts the label of the row one period back, among the entity's own rows.
 
     If that label is not revealed, it goes back whole periods to one that is, and failing that
-    predicts as No-Change. With no period given, it keeps choosing one from the labels revealed so
-    far: the lag whose agreement rises furthest above that of any shorter lag, up to 1,023 rows
-    (63 with entities).
+    predicts as No-Change. Its probability is how often such a guess has been right, but never
+    below another class's. See Hyndman and Athanasopoulos (2021), section 5.2.
+
+    Args:
+        period: The period in rows. By default it keeps looking for one in the labels revealed so
+            far, of up to about 3,000 rows, or fewer with many entities.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.SeasonalNaive(3)
+        >>> for label in "abcab":
+        ...     model.learn_one({}, label)
+        >>> model.predict_one({})
+        'c'
     """
 
     period: int | None = parameter(None, kw_only=False, at_least=1, at_most=1_000_000)
 
     def build(self, seed: Seed) -> Classifier:
-        span = 1 << max(3, self.period.bit_length()) if self.period else 0
-        return SeasonalModel(lags=1, period=self.period or 0, searching=not self.period, span=span)
+        return SeasonalModel(lags=1, seasons=Seasons(self.period or 0), hit_rates=HitRates())
 
 
-class SeasonalModel(Classifier):
-    period: int  # 0 while none is found
-    searching: bool
-    span: int
-    learned: int
-    studied: int
-    agreement: Floats = sized("span")  # by lag
+class SeasonalModel(Classifier, version=2):
+    seasons: Seasons
+    hit_rates: HitRates
 
     # A row's position counts its entity's earlier rows.
-    position: Ints = sized("tickets")
     arrived: Ints = sized("entities")
-    known: Ints = sized("entities")  # one more than the highest position with a label
-    ring: _ShortMatrix = sized("entities", "span")  # label + 1, or 0; earlier rows lie further on
-
-    def resize(self, sizes: Layout) -> None:
-        self.span = self.span or (_SPAN if sizes.schema.entities is None else _SPAN_FOR_EACH_ENTITY)
-        super().resize(sizes)
-
-    @inline
-    def slot(self, position: int) -> int:
-        return -position & (self.span - 1)
+    position: Ints = sized("tickets")
+    guesses: Ints = sized("tickets")
 
     def vote(self, row: Row) -> Floats:
-        return one_hot(self.votes, self.predict(row))
+        return self.hit_rates.shares(self.predict(row), row.classes, self.votes)
 
+    @inline
     def predict(self, row: Row) -> int:
-        if self.period > 0:
-            known = self.known[row.entity]
-            position = self.arrived[row.entity] - self.period
-            if position >= known:
-                position -= ((position - known) // self.period + 1) * self.period
-            while position >= max(0, known - self.span):
-                if self.ring[row.entity, self.slot(position)] > 0:
-                    return self.ring[row.entity, self.slot(position)] - 1
-                position -= self.period
+        seasons, entity = self.seasons, row.entity
+        if seasons.period > 0:
+            position = seasons.latest_in_phase(entity, self.arrived[entity])
+            while position >= max(0, seasons.known[entity] - seasons.span):
+                if seasons.label_at(entity, position) != UNKNOWN:
+                    return seasons.label_at(entity, position)
+                position -= seasons.period
         return row.past[0]
 
     def observe(self, row: Row) -> None:
+        self.guesses[row.ticket] = self.predict(row)
         self.position[row.ticket] = self.arrived[row.entity]
         self.arrived[row.entity] += 1
 
     def learn(self, row: Row, label: int, weight: float) -> None:
-        entity, position = row.entity, self.position[row.ticket]
-        for skipped in range(max(self.known[entity], position - self.span), position):
-            self.ring[entity, self.slot(skipped)] = 0
-        self.known[entity] = max(self.known[entity], position + 1)
-        oldest = max(0, self.known[entity] - self.span)
-        if position < oldest:
-            return
-        self.ring[entity, self.slot(position)] = label + 1
-        if self.searching and position > oldest:
-            self.learned += 1
-            if self.learned <= _STUDY_ALL_UNTIL or self.learned * _GOLDEN % _TURN < _TURN // 32:
-                self.study(entity, self.slot(position), position - oldest + 1)
-
-    def study(self, entity: int, slot: int, lags: int) -> None:
-        """Compare the label in ``slot`` with those before it, in the ring's two stretches."""
-        near, far = self.ring[entity, slot : slot + lags], self.ring[entity]
-        label, agreement, beyond = near[0], self.agreement, self.agreement[len(near) :]
-        for lag in range(len(near)):
-            agreement[lag] += near[lag] == label
-        for lag in range(lags - len(near)):
-            beyond[lag] += far[lag] == label
-        self.studied += 1
-        if self.studied % _CHOOSE_EVERY == 0:
-            self.choose_period()
-
-    def choose_period(self) -> None:
-        agreement = self.agreement
-        self.period, lowest, highest_rise = 0, agreement[1], 0.0
-        for lag in range(1, len(agreement)):
-            if agreement[lag] - lowest > highest_rise:
-                self.period, highest_rise = lag, agreement[lag] - lowest
-            lowest = min(lowest, agreement[lag])
-            agreement[lag] *= _FADING
+        period = self.seasons.period
+        self.seasons.add(row.entity, self.position[row.ticket], label)
+        if period == 0 and self.seasons.period > 0:
+            self.hit_rates.forget_guesses()
+        self.hit_rates.add(self.guesses[row.ticket], label, weight)
 
     def reset(self) -> None:
-        if self.searching:
-            self.period = self.learned = self.studied = 0
-            fill(self.agreement, 0.0)
-        for entity in range(len(self.known)):
-            self.known[entity] = 0  # so its slots are cleared before they are next read
+        self.seasons.reset()
+        self.hit_rates.reset()
+
+    def upgrade(self, saved: Saved, version: int) -> None:
+        saved.start_new("seasons", "hit_rates", "guesses")
+        for name in "period", "searching", "span", "learned", "known", "ring":
+            saved.rename(name, f"seasons.{name}")
+        saved["seasons.next_search"] = np.asarray(saved["seasons.learned"] * 4 // 3 + 32)

@@ -13,7 +13,6 @@ from kappaplus.learners.temporal.expert import TINY, Expert, hashed
 LAGS = 8
 _BUCKETS = 4096  # for each context; a new key takes over its bucket
 _LONGEST_RUN, _RUN_FADING = 255, 0.999
-_NEARLY = 0.9  # as good a period, by how often labels agree
 
 # The opinions. The first eight are contexts, by which labels are counted.
 _OVERALL, _LATELY, _JUST_NOW, _ENTITY, _AFTER_1, _AFTER_3, _AFTER_8, _PHASE = range(8)
@@ -89,15 +88,6 @@ class LabelExpert(Expert):
             keys[_AFTER_1 if lag < 1 else _AFTER_3 if lag < 3 else _AFTER_8] = key
         keys[_PHASE] = hashed(row.entity, self.period) + position % self.period
 
-    def shortest_period(self, period: int) -> int:
-        """A multiple of the true period serves the baseline as well, but would thin the counts."""
-        agreement = self.seasonal.agreement
-        for divisor in range(2, period // 2 + 1):
-            needed = max(agreement[divisor - 1], _NEARLY * agreement[period])
-            if period % divisor == 0 and agreement[divisor] > needed:
-                return divisor
-        return max(period, 1)
-
     @inline
     def bucket(self, context: int) -> int:
         return context * _BUCKETS + self.keys[context] % _BUCKETS
@@ -108,9 +98,7 @@ class LabelExpert(Expert):
 
     def learn(self, row: Row, label: int, weight: float) -> None:
         self.seasonal.learn(row, label, weight)
-        if self.seasonal.period != self.copied_period:
-            self.copied_period = self.seasonal.period
-            self.period = self.shortest_period(self.copied_period)
+        self.period = max(self.seasonal.seasons.period, 1)
         self.find_keys(row, self.seasonal.position[row.ticket])
         for context in range(self.contexts):
             key, bucket = self.keys[context], self.bucket(context)
