@@ -68,6 +68,10 @@ def test_dates_that_may_be_year_first_are_not_reordered(read, save):
     days = pd.date_range("2018-01-20", periods=30)
     with pytest.raises(InputError, match=r"could be day first or year first\. State the format"):
         read(save("t,y\n" + "".join(f"{day:%y-%m-%d},a\n" for day in days)), time="t")
+    with pytest.raises(
+        InputError, match=r"line 3, column t: '31/02/18' is a date only if the year"
+    ):
+        read(save("t,y\n28/02/18,a\n31/02/18,b\n01/03/18,a\n"), time="t")
 
 
 @pytest.mark.parametrize("kind", ["whole", "digits", "timestamp", "iso", "slashes"])

@@ -121,10 +121,11 @@ class TimeReader:
             return True
         days = [readings(day or "") for day in distinct(_split(cells)[0])[0]]
         for day in days:
-            if fitting := [order for order in self._spans if order in day]:
+            fitting = [order for order in self._spans if order in day]
+            if fitting not in ([], ["ymd"]):  # one slip such as 31/02/24 must not turn all around
                 spans = ((order, *self._spans[order], day[order]) for order in fitting)
                 self._spans = {o: (min(low, at), max(high, at)) for o, low, high, at in spans}
-        # Dates that agree in every order, like 1/1/2024, still say nothing of those to come.
+        # A date like 1/1/2024 can be read, but leaves the order of later ones in doubt.
         return len(self._spans) == 1 or all(len(day) in (0, 3) and _agree(day) for day in days)
 
     def __call__(self, cells: Cells) -> Floats:
@@ -189,6 +190,8 @@ class TimeReader:
         fitting = {order: day[order] for order in orders if order in day}
         if not _agree(fitting):
             raise ValueError(f"could be {' or '.join(map(_ORDERS.__getitem__, fitting))}")
+        if list(fitting) == ["ymd"] or list(day) == ["ymd"]:
+            raise ValueError("is a date only if the year comes first")
         if day and not fitting:
             raise ValueError(f"is not a date like the others, which are {_ORDERS[orders[0]]}")
         return next(iter(fitting.values()), None)
