@@ -7,14 +7,18 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, Any, Self
+
+import numpy as np
 
 from kappaplus.common.arrays import FloatMatrix, IntMatrix
 from kappaplus.common.csv_text import csv_cell, is_predictions, numbered
 from kappaplus.common.errors import InputError
 from kappaplus.common.files import FileKind, PathName, publish, replacing, writing
+from kappaplus.evaluation.input_order import InputOrder
 from kappaplus.evaluation.run import Run
 from kappaplus.streams.cells_out import CodeCells, lines, number_cells, time_columns
+from kappaplus.streams.order.names import TURN
 from kappaplus.streams.stream import Block
 
 PREDICTIONS = FileKind("file of predictions", is_predictions)
@@ -39,6 +43,7 @@ class PredictionsFile:
         self._run, self._keep_draft = run, keep_draft
         self._probabilities = probabilities
         self._size = self._checksum = 0
+        self._order = InputOrder()
         self._classes = CodeCells(run.stream.schema.classes)
         self._entities = CodeCells(run.stream.schema.entities)
 
@@ -57,6 +62,8 @@ class PredictionsFile:
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
         with writing(self.path), self._cleanup:
+            if failure is None:  # past the mark, so a resumed run writes them again
+                self._file.write(_encoded(self._order.rest()))
             self._file.close()
             if failure is None:
                 self._finish()
@@ -80,17 +87,26 @@ class PredictionsFile:
         """
         schema, last = self._run.stream.schema, self._run.rows
         names = ["row", "label", *self._run.names]
-        columns = [[*map(str, range(last - len(block) + 1, last + 1))]]
+        turns = np.arange(last - len(block), last) + 1
+        rows = (turns if block.moves is None else turns + block.moves).tolist()
+        columns = [[*map(str, rows)]]
         columns += map(self._classes, [block.labels, *predictions[: len(self._run.names)]])
         roles = time_columns(schema, block)  # named as in the data, so that the same options serve
         if block.entities is not None:
             roles.insert(0, (schema.roles.get("entity", "entity"), self._entities(block.entities)))
+        if block.moves is not None:
+            roles.append((TURN, [*map(str, turns.tolist())]))
         names += [name for name, _ in roles]
         columns += [cells for _, cells in roles]
         for code in range(len(schema.classes) if self._probabilities else 0):
             columns += (_shares(matrix, code, len(block)) for matrix in probabilities)
         header = _line([*numbered(names), *self._probability_names()])
-        data = lines(columns) if self._size else header + lines(columns)
+        if block.moves is None:
+            data = lines(columns)
+        else:
+            texts = [*map(",".join, zip(*columns, strict=True))]
+            data = _encoded(self._order.due(rows, texts, last))
+        data = data if self._size else header + data
         with writing(self.path):
             self._file.write(data)
         self._size += len(data)
@@ -118,15 +134,16 @@ class PredictionsFile:
                 return
         publish(self._draft, self.path, PREDICTIONS)
 
-    def mark(self) -> list[int]:
+    def mark(self) -> list[Any]:
         """Put all rows so far on disk, and return what `rewind` needs to come back here."""
         self._file.flush()
         os.fsync(self._file.fileno())
-        return [self._size, self._checksum]
+        return [self._size, self._checksum, *self._order.held()]
 
-    def rewind(self, mark: list[int]) -> None:
+    def rewind(self, mark: list[Any]) -> None:
         """Before opening: carry on from the draft of a killed run, or the file of a stopped one."""
-        self._size, self._checksum = mark
+        self._size, self._checksum, *held = mark
+        self._order = InputOrder(held)
 
     def _recover_draft(self) -> None:
         if not self._starts_as_marked(self.path):
@@ -153,6 +170,10 @@ def _remove_lock(path: Path) -> None:
 
 def _line(names: Sequence[str]) -> bytes:
     return lines([csv_cell(name)] for name in names)
+
+
+def _encoded(texts: Sequence[str]) -> bytes:
+    return lines([texts]) if texts else b""
 
 
 def _ends_with(header: bytes, name: str) -> bool:

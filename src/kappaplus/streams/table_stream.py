@@ -184,6 +184,8 @@ class TableStream(ExportableStream):
         if times and (label_times := self._timeline.label_times(rows)):
             arrays["label_times"], arrays["label_time_remainders"] = label_times
             counts.early_labels += int(np.count_nonzero(label_times.before(times)))
+        if isinstance(rows, MovedRows) and self._timeline.clock.simultaneous:
+            arrays["moves"] = rows.moves
         return Block(
             self._inputs(rows, counts),
             labels,
@@ -192,7 +194,6 @@ class TableStream(ExportableStream):
             predictions=predictions,
             identifiers=identifiers(rows.cells, rows.count) if self._identifiers else None,
             texts=_texts(rows, self._texts) if self._texts else None,
-            moves=rows.moves if isinstance(rows, MovedRows) else None,
             **arrays,
         )
 

@@ -14,6 +14,7 @@ from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.order.candidates import counter_columns, panel_column
 from kappaplus.streams.order.choice import Candidate, choose_time
 from kappaplus.streams.order.column import Survey, TimeColumn, are_compact_dates, studied_reader
+from kappaplus.streams.order.names import TURN
 from kappaplus.streams.order.sorting import StoredTable
 from kappaplus.streams.order.ties import TieOrderedTable
 from kappaplus.streams.table import RawTable, Rows, sample_size
@@ -170,6 +171,8 @@ class Timeline:
             entity = panel_column(table, sample, free, self.time.read(sample).values)
         # A single series in order is taken as it comes. Sorted, it needs a counter to be one.
         is_series = self._inferred and entity is None and (not sorts or bool(counters))
+        if table.columns[roles.target].verbatim:  # our own predictions, which say what they are
+            is_series &= all(table.columns[column].name != TURN for column in counters)
         self.clock = replace(self.clock, simultaneous=not is_series)
         if sorts or not is_series:
             self._lenient = False
