@@ -30,10 +30,10 @@ def test_the_verdict_is_against_the_strongest_baseline():
     labels = np.arange(3000) % 5
     evaluation = judged(labels, right_at(0.9, labels))
     score = evaluation.results[0]
-    assert evaluation.strongest_baseline == "transition"
+    assert evaluation.strongest_baseline in ("transition", "blind_ensemble")
     assert score.kappa_plus_interval[0] > 0.85
     assert score.verdict == "worse"
-    assert score.margin == pytest.approx(score.accuracy - evaluation.baselines["transition"])
+    assert score.margin == pytest.approx(score.accuracy - max(evaluation.baselines.values()))
     assert score.margin_interval[0] < score.margin < score.margin_interval[1] < 0
 
 

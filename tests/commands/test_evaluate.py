@@ -62,6 +62,7 @@ def test_predictions_keep_the_users_spelling(tmp_path):
     header, first, *others = lines_of(path)
     assert header == ["row", "label", "NoChange()", "NoChange() #2"]
     assert first == ["1", labels[0], "", ""]
+    labels = [label.replace("=", "'=") for label in labels]  # or a spreadsheet would run it
     assert others == [[str(i + 1), labels[i], labels[i - 1], labels[i - 1]] for i in range(1, 9)]
 
 

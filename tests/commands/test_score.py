@@ -95,6 +95,7 @@ def test_predictions_are_read_back_with_the_same_options(tmp_path, options):
     path = tmp_path / "predictions.csv"
     made = kp.evaluate(data, "NaiveBayes", keep="y", predictions=path, **options)
     read = kp.score(path, "NaiveBayes", **options)
-    assert list(pd.read_csv(path, keep_default_na=False).label) == list(labels)
+    written = pd.read_csv(path, keep_default_na=False).label
+    assert list(written.replace("'=1+1", "=1+1")) == list(labels)
     assert (read.evaluation.scored, read.baselines) == (made.evaluation.scored, made.baselines)
     assert read.results[0].kappa == pytest.approx(made.results[0].kappa)

@@ -45,7 +45,7 @@ def test_baselines_wait_as_learners_do(delay, timed, declared):
     run = prequential(stream, [kp.NoChange(), kp.MajorityClass()], delay=delay)
     no_change, majority = judge(run).results
     assert no_change.kappa_plus == 0 == majority.kappa_m
-    assert no_change.kappa_plus_interval == [0, 0]
+    assert -0.01 < no_change.kappa_plus_interval[0] < 0 < no_change.kappa_plus_interval[1] < 0.01
 
 
 @pytest.mark.parametrize(("delay", "timed"), CASES)

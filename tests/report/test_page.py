@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 
 import kappaplus as kp
-from kappaplus.evaluation.results import Score
+from kappaplus.evaluation.results import Rival, Score
 from kappaplus.report.chart import Chart
-from kappaplus.report.evaluation import wording
+from kappaplus.report.evaluation import answer, wording
 from kappaplus.report.evaluation.tables import comparison_table
 from kappaplus.report.folding import fold
 
@@ -48,14 +48,41 @@ def scored():
     ],
 )
 def test_the_answer_follows_the_verdicts_and_names_the_strongest(scored, verdicts, opening):
-    evaluation = replace(
-        scored.evaluation,
-        results=[Score("Tree()", verdict=verdict) for verdict in verdicts.split()],
-        baselines={"no_change": 0.1, "majority": 0.75},
-        strongest_baseline="majority",
+    evaluation = with_verdicts(scored, [(verdict, verdict) for verdict in verdicts.split()], True)
+    assert answer.answer(evaluation, "learner") == (
+        f"{opening} the majority class, which scores 75.0% without looking at the inputs; "
+        "No-Change scores 74.0%."
     )
-    assert wording.answer(evaluation, "learner") == (
-        f"{opening} the majority class, which scores 75.0% without looking at the inputs."
+
+
+def with_verdicts(scored, verdicts, stands_out):
+    """Each pair is a verdict, and the verdict against No-Change alone."""
+    return replace(
+        scored.evaluation,
+        results=[Score("Tree()", verdict=own, no_change_verdict=alone) for own, alone in verdicts],
+        baseline_scores={"no_change": Score("", 0.74), "majority": Score("", 0.75)},
+        strongest_baseline="majority",
+        rivals={"accuracy": Rival("majority", stands_out, 0.0)},
+    )
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "opening", "ending"),
+    [
+        (("better", "better"), "beats", ""),
+        (("worse", "worse"), "loses to", ""),
+        (("inconclusive", "worse"), "is not shown to beat", ""),
+        (("inconclusive", "better"), "beats", ", but is not shown to beat"),
+        (("worse", "inconclusive"), "cannot be told from", ", but loses to"),
+    ],
+)
+def test_the_answer_opens_with_no_change_and_says_only_what_is_true_of_it(
+    scored, verdicts, opening, ending
+):
+    other = " the majority class (75.0%)" * bool(ending)
+    assert answer.answer(with_verdicts(scored, [verdicts], False), "learner") == (
+        f"Tree {opening} No-Change, which scores 74.0% without looking at the inputs"
+        f"{ending}{other}."
     )
 
 

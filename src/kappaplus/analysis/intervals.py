@@ -7,25 +7,26 @@ Runs and seasons much shorter than the fastest cosine are allowed for, with no b
 """
 
 import math
+from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from kappaplus.common.arrays import FloatMatrix, IntMatrix, Ints
+from kappaplus.common.arrays import Floats, Ints
 
 ALPHA = 0.05
 MAX_COSINES = 128  # half of the fewest points that a long stream's tally keeps
 
-# Added to the variance of a count. Without it, three lucky rows in a row would look certain.
-_PSEUDO_VARIANCE = 1.0
+# What n rows never showed may still happen in about 3.7 of them: the "rule of three", two-sided.
+_UNSEEN_ROWS = -math.log(ALPHA / 2)
 
 
 @cache
 def t_quantile(degrees: int, alpha: float = ALPHA) -> float:
     """The half-width of a two-sided interval, in standard errors.
 
-    SciPy has this, but importing it takes longer than most evaluations.
+    SciPy has this, but importing it would add a sixth to the time of a quick evaluation.
     """
     low, high = 0.0, math.pi / 2
     for _ in range(50):
@@ -74,61 +75,90 @@ def fieller(
     return np.maximum((b - root) / a, 0), (b + root) / a
 
 
-class HitCounts:
-    """The hits of several predictors on the same rows, with their long-run covariance.
+@dataclass(frozen=True)
+class Estimate:
+    """A figure for the whole stream, signed so that more is better, with its noise.
 
-    ``cumulative[k, p]`` is the number of hits of predictor p in the first ``rows[k]`` rows, and
-    ``disagreements[p, q]`` the number of rows that just one of p and q gets right.
+    Attributes:
+        swings: What each segment of the stream adds to the figure, beyond its share. For a figure
+            that is not a mean over rows, this is its linear approximation (the delta method).
+        projections: Of the swings on the cosines.
+        grain: About how far one row can move the figure.
+        perfect: The value of a predictor that is never wrong.
     """
 
-    def __init__(self, rows: Ints, cumulative: IntMatrix, disagreements: IntMatrix) -> None:
-        self.rows = int(rows[-1])
-        self.hits = cumulative[-1]
-        self.disagreements = disagreements
-        self.degrees = cosine_count(self.rows)
-        self.covariance = self._covariance(rows, cumulative)
-        self._quantile = t_quantile(self.degrees)
+    value: float
+    swings: Floats
+    projections: Floats
+    grain: float
+    perfect: float = 0.0
 
-    def _covariance(self, rows: Ints, cumulative: IntMatrix) -> FloatMatrix:
-        sizes = np.diff(rows, prepend=0)
-        swings = np.diff(cumulative, axis=0, prepend=0) - np.outer(sizes, self.hits / self.rows)
-        middles = (rows - sizes / 2) / self.rows
-        cosines = np.sqrt(2) * np.cos(np.pi * np.outer(np.arange(1, self.degrees + 1), middles))
+    def __sub__(self, other: "Estimate") -> "Estimate":
+        """The lead over another predictor on the same rows."""
+        swings, projections = self.swings - other.swings, self.projections - other.projections
+        return Estimate(self.value - other.value, swings, projections, max(self.grain, other.grain))
+
+    @property
+    def shortfall(self) -> float:
+        return self.perfect - self.value
+
+    @property
+    def degrees(self) -> int:
+        return len(self.projections)
+
+    @property
+    def variance(self) -> float:
+        """With one row's worth added. Without it, three lucky rows would look certain."""
+        return self.covariance(self) + self.grain**2
+
+    def covariance(self, other: "Estimate") -> float:
+        return float(np.mean(self.projections * other.projections))
+
+    def equals(self, other: "Estimate") -> bool:
+        return self.value == other.value and np.array_equal(self.swings, other.swings)
+
+    def half_width(self, alpha: float = ALPHA) -> float:
+        return max(t_quantile(self.degrees, alpha) * self.variance**0.5, _UNSEEN_ROWS * self.grain)
+
+    def interval(self, alpha: float = ALPHA) -> list[float]:
+        half = self.half_width(alpha)
+        return [self.value - half, self.value + half]
+
+
+class Cosines:
+    """The slowest cosines over a stream that is cut into segments of these ``sizes``."""
+
+    def __init__(self, sizes: Ints) -> None:
+        rows = int(sizes.sum())
+        middles = (np.cumsum(sizes) - sizes / 2) / rows
+        frequencies = np.arange(1, min(cosine_count(rows), max(1, len(sizes) - 1)) + 1)
+        self._values = np.sqrt(2) * np.cos(np.pi * np.outer(frequencies, middles))
+
+    def estimate(self, value: float, swings: Floats, grain: float, perfect: float) -> Estimate:
         # einsum, since a BLAS would round differently with another number of threads.
-        projections = np.einsum("jk,kp->jp", cosines, swings)
-        return np.einsum("jp,jq->pq", projections, projections) / self.degrees
+        projections = np.einsum("jk,k->j", self._values, swings)
+        return Estimate(float(value), swings, projections, grain, perfect)
 
-    def accuracy(self, predictor: int) -> list[float]:
-        """Wilson's interval, for as many independent rows as would give the same variance."""
-        share = self.hits[predictor] / self.rows
-        independent = self.rows * share * (1 - share) + _PSEUDO_VARIANCE
-        inflation = (self.covariance[predictor, predictor] + _PSEUDO_VARIANCE) / independent
-        return [float(end) for end in wilson(share, self.rows / inflation, self._quantile)]
 
-    def gap_variance(self, first: int, second: int) -> float:
-        """Of the hits of ``first`` less those of ``second``."""
-        if self.disagreements[first, second] == 0:
-            return 0.0
-        c = self.covariance
-        return float(c[first, first] + c[second, second] - 2 * c[first, second]) + _PSEUDO_VARIANCE
+def share_interval(share: Estimate) -> list[float]:
+    """For an accuracy: Wilson's, for as many independent rows as would give the same variance."""
+    independent = share.value * (1 - share.value) * share.grain + share.grain**2
+    rows = independent / share.variance / share.grain
+    return [float(end) for end in wilson(share.value, rows, t_quantile(share.degrees))]
 
-    def difference(self, first: int, second: int, alpha: float = ALPHA) -> list[float]:
-        """For the accuracy of ``first`` less that of ``second``."""
-        gap = int(self.hits[first] - self.hits[second])
-        half = t_quantile(self.degrees, alpha) * self.gap_variance(first, second) ** 0.5
-        return [max(-1.0, (gap - half) / self.rows), min(1.0, (gap + half) / self.rows)]
 
-    def kappa(self, predictor: int, baseline: int) -> list[float] | None:
-        """For one minus the ratio of their errors. It holds 0 exactly when `difference` does."""
-        errors = (self.rows - self.hits).astype(float)
-        if self.disagreements[predictor, baseline] == 0:
-            return [0.0, 0.0] if errors[baseline] else None
-        low, high = fieller(
-            errors[predictor],
-            errors[baseline],
-            self.covariance[predictor, predictor] + _PSEUDO_VARIANCE,
-            self.covariance[baseline, baseline],
-            self.covariance[predictor, baseline],
-            self._quantile,
-        )
-        return None if np.isnan(high) else [float(1 - high), float(1 - low)]
+def kappa_interval(accuracy: Estimate, baseline: Estimate) -> list[float] | None:
+    """For one minus the ratio of their errors. None if the baseline's errors could be none."""
+    low, high = fieller(
+        accuracy.shortfall,
+        baseline.shortfall,
+        accuracy.variance,
+        baseline.covariance(baseline),
+        accuracy.covariance(baseline),
+        t_quantile(accuracy.degrees),
+    )
+    if np.isnan(high):
+        return None
+    ratio = accuracy.shortfall / baseline.shortfall
+    least = _UNSEEN_ROWS * accuracy.grain / baseline.shortfall
+    return [1 - max(float(high), ratio + least), 1 - max(0.0, min(float(low), ratio - least))]

@@ -11,7 +11,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from kappaplus.analysis.intervals import ALPHA, HitCounts, t_quantile
+from kappaplus.analysis.intervals import ALPHA, Estimate, t_quantile
 
 _BETS = 0.8 * 0.5 ** np.arange(18)  # the smallest suits a hundred billion rows
 _PSI = -np.log1p(-_BETS) - _BETS
@@ -22,18 +22,14 @@ def boundary(variance: float, alpha: float = ALPHA) -> float:
     return float(np.min((np.log(2 * len(_BETS) / alpha) + _PSI * variance) / _BETS))
 
 
-def difference_sequence(
-    counts: HitCounts, first: int, second: int, alpha: float = ALPHA
-) -> list[float]:
-    """For the accuracy of ``first`` less that of ``second``.
+def sequence_half_width(lead: Estimate, alpha: float = ALPHA, squares: float = 0.0) -> float:
+    """For a lead whose rows' squared differences add up to ``squares``, in units of its grain.
 
     The theorem is about each row's expected difference given the past, so it would credit a lucky
     run of sticky errors. Using the long-run variance, where that is larger, guards against this.
     That variance is an estimate, so it is widened as Student's t widens a normal quantile.
     """
     tail = alpha / len(_BETS)
-    widening = (t_quantile(counts.degrees, tail) / NormalDist().inv_cdf(1 - tail / 2)) ** 2
-    long_run = widening * counts.gap_variance(first, second)
-    variance = max(counts.disagreements[first, second], long_run)
-    gap, half = int(counts.hits[first] - counts.hits[second]), boundary(variance, alpha)
-    return [max(-1.0, (gap - half) / counts.rows), min(1.0, (gap + half) / counts.rows)]
+    widening = (t_quantile(lead.degrees, tail) / NormalDist().inv_cdf(1 - tail / 2)) ** 2
+    long_run = widening * lead.variance / lead.grain**2
+    return lead.grain * boundary(max(squares, long_run), alpha)

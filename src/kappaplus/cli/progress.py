@@ -63,7 +63,7 @@ def _bar() -> Iterator[Progress]:
 @contextmanager
 def running_verdict(data: str) -> Iterator["Watch | None"]:
     """For a pipe, which may never end, yield a watcher that prints the verdict so far."""
-    if data != "-" and (os.path.isfile(data) or not os.path.exists(data)):
+    if data != "-" and (os.path.isfile(data) or os.path.isdir(data) or not os.path.exists(data)):
         yield None
         return
     from kappaplus.report.evaluation import wording

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from kappaplus.analysis.explanations import PRICE_RULE
 from kappaplus.analysis.verdicts import judge
 from kappaplus.commands.checks import PathName, output_paths
 from kappaplus.commands.curve_file import write_curves
@@ -31,34 +32,55 @@ def evaluate(
     learners: Any,
     *,
     predictions: PathName | None = None,
+    probabilities: bool = False,
     curve: PathName | None = None,
     checkpoint: PathName | None = None,
     progress: Progress | None = None,
     watch: Watch | None = None,
     **options: Any,
 ) -> EvaluationResult:
-    """Predict each row, learn it once its label is revealed, and judge each learner against the
-    strongest blind baseline. The learners are cloned, so they are left as they were; the trained
-    clones are the result's ``models``.
+    """Evaluate learners prequentially, and judge each against the strongest blind baseline.
+
+    Each row is predicted, and learned once its label is revealed (Gama, Sebastião and Rodrigues
+    2013). The learners are cloned, so they are left as they were; the trained clones are the
+    result's ``models``.
 
     Args:
         data: A built-in name, a generator, a path, ``"-"``, a table, an ``(X, y)`` pair, or an
             iterator of ``(dict, label)``.
         learners: One learner or spec, or a list of them.
         predictions: A CSV file for every prediction, which `score` can read.
+        probabilities: Ask the learners for probabilities, whatever the metric. The result then
+            has every metric, and ``predictions`` a column for each learner and class.
         curve: A CSV file for the scores over time.
         checkpoint: A file to save progress in, and to resume from.
         progress: Called with a stage's name, the rows done, and the total if it is known.
         watch: Called after each block with a function that gives the evaluation so far.
 
     Ctrl-C ends the run early: the result covers the rows so far, and is marked as interrupted.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> kp.evaluate("electricity", "NaiveBayes").results[0].verdict
+        'worse'
     """
     running, schedule = RunOptions.among(options), ScheduleOptions.among(options)
     chosen = as_learners(learners)
     outputs = output_paths(data, predictions=predictions, curve=curve, checkpoint=checkpoint)
     stream = open_stream(data, ReadOptions.among(options))
-    evaluation, models = run_and_judge(stream, chosen, running, schedule, outputs, progress, watch)
-    return EvaluationResult(evaluation, written=[*outputs.values()], models=models)
+    evaluation, models = run_and_judge(
+        stream, chosen, running, schedule, outputs, progress, watch, probabilities=probabilities
+    )
+    written, caveat = [*outputs.values()], _caveat(data, stream)
+    return EvaluationResult(evaluation, written=written, models=models, caveat=caveat)
+
+
+def _caveat(data: Any, stream: Stream) -> str:
+    """`audit` searches any data for such a rule. A quick run cannot, but knows of this one."""
+    has_price = any(feature.name == "nswprice" for feature in stream.schema.features)
+    if not (isinstance(data, str) and stream.name == "electricity" and has_price):
+        return ""
+    return f"{PRICE_RULE} Run again with --drop nswprice."
 
 
 def as_learners(given: Any) -> list[Learner]:
@@ -87,7 +109,8 @@ def run_and_judge(
     run = prequential(
         stream,
         learners,
-        delay=schedule.delay,
+        schedule=schedule,
+        goal=options.goal,
         seed=options.seed,
         jobs=options.cores,
         window=options.window_rows,
@@ -102,7 +125,7 @@ def run_and_judge(
     evaluation = judge(run)
     evaluation.notes += filter(None, map(_carried_by, run.learners))
     if "curve" in outputs:
-        write_curves(outputs["curve"], evaluation.curves)
+        write_curves(outputs["curve"], evaluation.curves, evaluation.metric)
     return evaluation, run.learners
 
 

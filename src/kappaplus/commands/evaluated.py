@@ -17,7 +17,14 @@ from kappaplus.report.table import Table
 
 @dataclass(repr=False)
 class EvaluationResult(Result):
-    """Learners or logged predictions, judged against the blind baselines."""
+    """Learners or logged predictions, judged against the blind baselines.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> result = kp.evaluate("electricity", "NaiveBayes")
+        >>> round(result.baselines["no_change"], 3), result.results[0].verdict
+        (0.853, 'worse')
+    """
 
     kind: ClassVar[str] = "Evaluation"  # the page is called "Evaluation of electricity"
 
@@ -25,6 +32,7 @@ class EvaluationResult(Result):
     diagnosis: Diagnosis | None = None
     written: list[Path] = field(default_factory=list)
     models: list[Learner] = field(default_factory=list)  # the trained clones, in the order given
+    caveat: str = ""  # what is known of the data that the verdicts should not be quoted without
 
     @property
     def results(self) -> list[Score]:
@@ -37,7 +45,7 @@ class EvaluationResult(Result):
         return self.evaluation.baselines
 
     def to_dict(self) -> dict[str, Any]:
-        data = self.evaluation.to_dict()
+        data = self.evaluation.to_dict() | {"caveats": [self.caveat] if self.caveat else []}
         return data | {"diagnosis": self.diagnosis.to_dict()} if self.diagnosis else data
 
     def table(self) -> Table:
@@ -56,4 +64,4 @@ class EvaluationResult(Result):
         return [*self.evaluation.notes, *(f"Wrote {path}" for path in self.written)]
 
     def _view(self) -> EvaluationView:
-        return EvaluationView(self.evaluation, self.diagnosis)
+        return EvaluationView(self.evaluation, self.diagnosis, caveat=self.caveat)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from os import PathLike
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +13,14 @@ from numpy.typing import NDArray
 from kappaplus.common.arrays import IntMatrix
 from kappaplus.evaluation.checkpoint import Checkpoint
 from kappaplus.evaluation.interrupts import Interrupts
+from kappaplus.evaluation.metrics import Goal
 from kappaplus.evaluation.options import DEFAULT_WINDOW
 from kappaplus.evaluation.predictions import PredictionsFile
-from kappaplus.evaluation.run import Run, Settings
+from kappaplus.evaluation.run import Run
+from kappaplus.evaluation.schedule_options import ScheduleOptions
+from kappaplus.evaluation.settings import Settings
 from kappaplus.learners.base import Learner
-from kappaplus.streams.stream import Block, Stream
+from kappaplus.streams.stream import BLOCK_CELLS, Block, Schema, Stream
 
 Observer = Callable[[Block, IntMatrix, NDArray[np.bool_]], None]
 
@@ -28,13 +32,17 @@ def prequential(
     stream: Stream,
     learners: Sequence[Learner],
     *,
-    delay: int = 0,
+    schedule: ScheduleOptions | None = None,
+    delay: Any = 0,
+    goal: Goal | None = None,
     seed: int = 1,
     jobs: int = 1,
     window: int = DEFAULT_WINDOW,
     fading: float | None = None,
     logged: Sequence[str] = (),
     breakdown: bool = False,
+    information: bool = False,
+    probabilities: bool = False,
     observers: Sequence[Observer] = (),
     progress: Callable[[int, int | None], None] | None = None,
     watch: Callable[[Run], None] | None = None,
@@ -44,30 +52,39 @@ def prequential(
 ) -> Run:
     """Run fresh clones of ``learners`` and the blind baselines over ``stream``.
 
+    ``delay`` is short for a ``schedule`` that has only a delay. With ``probabilities`` the
+    learners give them whatever the ``goal``, and they are written with the ``predictions``.
     ``logged`` names the stream's own prediction columns, which are scored after the learners.
     Each observer gets every block, its predictions and which of its rows are scored. ``watch``
     gets the run so far after each block. With ``partial``, Ctrl-C ends the run early and
     marks it ``interrupted`` instead of raising.
     """
-    run = Run(stream, learners, Settings(delay, seed, window, fading, tuple(logged), breakdown))
+    schedule = (schedule or ScheduleOptions(delay=delay, seed=seed)).fitted(stream)
+    settings = Settings(
+        schedule, seed, window, fading, tuple(logged), breakdown, goal or Goal(), probabilities,
+        information,
+    )  # fmt: skip
+    run = Run(stream, learners, settings)
     blocks = stream.blocks()
     with ExitStack() as stack:
         pool = stack.enter_context(ThreadPoolExecutor(jobs))
         interrupts = stack.enter_context(Interrupts())
-        file = PredictionsFile(predictions, run, bool(checkpoint)) if predictions else None
+        file = None
+        if predictions:
+            file = PredictionsFile(predictions, run, bool(checkpoint), probabilities)
         saver = Checkpoint(checkpoint, run, file) if checkpoint else None
         if saver:
             blocks = saver.resume(blocks)
         if file:
             stack.enter_context(file)
         try:
-            for block in _paced(blocks):
+            for block in _paced(blocks, stream.schema):
                 with interrupts.held():
                     predicted, scored = run.advance(block, pool, jobs)
                     for observer in observers:
                         observer(block, predicted, scored)
                     if file:
-                        file.write(block, predicted)
+                        file.write(block, predicted, run.probabilities)
                     if saver:
                         saver.passed(block)
                 if progress:
@@ -85,12 +102,14 @@ def prequential(
     return run
 
 
-def _paced(blocks: Iterable[Block]) -> Iterator[Block]:
-    """Cut blocks so that the work on each is brief, however slow the learners are."""
+def _paced(blocks: Iterable[Block], schema: Schema) -> Iterator[Block]:
+    """Cut blocks so that the work on each is brief, however slow the learners are, and its
+    probabilities take little room, however many classes there are."""
     size = _LEAST_STEP_ROWS
     for block in blocks:
         done = 0
         while done < len(block):
+            size = min(size, BLOCK_CELLS // max(1, len(schema.classes)))
             piece, start = block[done : done + size], time.monotonic()
             yield piece
             done += len(piece)

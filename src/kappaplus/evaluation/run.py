@@ -3,67 +3,67 @@
 import time
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from kappaplus.common.arrays import IntMatrix, Ints
-from kappaplus.common.errors import LearnerError
-from kappaplus.evaluation.breakdown import BreakdownTally
-from kappaplus.evaluation.options import DEFAULT_WINDOW
+from kappaplus.common.arrays import FloatMatrix, IntMatrix, Ints
+from kappaplus.common.errors import InputError, LearnerError
+from kappaplus.evaluation.blend import Blend, logarithms
+from kappaplus.evaluation.blind import Baselines, in_stream_codes
+from kappaplus.evaluation.metrics import METRICS
+from kappaplus.evaluation.released_tally import take_learners_counts
 from kappaplus.evaluation.schedule import Schedule
-from kappaplus.evaluation.tally import TRUTH, Tally
+from kappaplus.evaluation.scoring import Scorer
+from kappaplus.evaluation.settings import Settings
+from kappaplus.evaluation.tally import TRUTH
 from kappaplus.learners.base import Learner
-from kappaplus.learners.baselines import LabelTransition, MajorityClass, NoChange
 from kappaplus.learners.batch import ABSTAIN, Batch
-from kappaplus.learners.seasonal import SeasonalNaive
 from kappaplus.storage import archive
 from kappaplus.streams.stream import Block, Stream
 
-BASELINES = {
-    "no_change": NoChange,
-    "majority": MajorityClass,
-    "transition": LabelTransition,
-    "seasonal": SeasonalNaive,
-}
-
-
-@dataclass(frozen=True)
-class Settings:
-    """Everything besides the data and the learners that a result depends on."""
-
-    delay: int = 0
-    seed: int = 1
-    window: int = DEFAULT_WINDOW
-    fading: float | None = None
-    logged: tuple[str, ...] = ()  # names for the columns of Block.predictions
-    breakdown: bool = False
+Answer: TypeAlias = tuple[Ints, FloatMatrix | None]  # predictions, and probabilities if asked for
 
 
 class Run:
-    """In the tallies, the truth is followed by the learners, logged columns and baselines."""
+    """
+    Attributes:
+        names: Those of the results: the learners, then the logged columns.
+        probabilities: Each learner's for the latest block, if they were asked for.
+        resumed_at: The rows that a checkpoint had done.
+        counts_by_class: False if the checkpoint was of the first format, which did not keep them.
+    """
 
     def __init__(self, stream: Stream, learners: Sequence[Learner], settings: Settings) -> None:
         self.stream, self.settings = stream, settings
         self.learners = [learner.clone(settings.seed) for learner in learners]
         self.names = [*map(repr, learners), *settings.logged]
         self.seconds = [0.0] * len(learners)
-        self.interrupted = False
-        self.resumed_at = 0  # rows that a checkpoint had done
-        self.schedule = Schedule(stream.schema, settings.delay)
+        self.probabilities: list[FloatMatrix | None] = []
+        self.interrupted, self.resumed_at, self.counts_by_class = False, 0, True
+        self.schedule = Schedule(stream.schema, settings.schedule)
 
-        self.results = range(TRUTH + 1, TRUTH + 1 + len(self.names))
-        self.baselines = {key: self.results.stop + i for i, key in enumerate(BASELINES)}
-        predictors = self.results.stop + len(BASELINES)
-        self.tally = Tally.start(predictors, settings.window, settings.fading)
-        self.breakdown = None
-        if settings.breakdown:
-            no_change = self.baselines["no_change"]
-            self.breakdown = BreakdownTally(predictors=predictors, no_change=no_change)
-            self.breakdown.grow()
-        self._blind = [baseline() for baseline in BASELINES.values()]
-        self._blind_schema = replace(self.schedule.schema, features=[])
+        goal = settings.goal
+        self._ask_learners = settings.probabilities or goal.uses_probabilities
+        self._logged_forecasters = stream.schema.probabilistic if settings.logged else ()
+        self._check_columns()
+        forecasters = [*range(len(learners) * self._ask_learners)]
+        forecasters += [len(learners) + column for column in self._logged_forecasters]
+        probabilistic = bool(forecasters) or goal.uses_probabilities
+        self._baselines = Baselines(self.schedule, probabilistic, goal.metric)
+        blind = self._baselines.forecasters
+        self.scorer = Scorer(stream.schema.classes, settings, len(self.names), forecasters, blind)
+        self._blends = {result: Blend() for result in self.scorer.blends}
+
+    def _check_columns(self) -> None:
+        metric = self.settings.goal.metric
+        for column, name in enumerate(self.settings.logged):
+            asked = metric and METRICS[metric].needs_probabilities
+            if asked and column not in self._logged_forecasters:
+                raise InputError(
+                    f"--metric {metric} needs probabilities, and {name} holds classes."
+                )
 
     @property
     def rows(self) -> int:
@@ -71,38 +71,74 @@ class Run:
 
     def accuracies(self) -> list[float | None]:
         """One for each learner and logged column."""
-        hits, scored = self.tally.hits.tolist(), self.tally.scored
-        return [hits[result] / scored if scored else None for result in self.results]
+        hits, scored = self.scorer.tally.hits.tolist(), self.scorer.tally.scored
+        return [hits[result] / scored if scored else None for result in self.scorer.results]
 
     def advance(
         self, block: Block, pool: Executor, jobs: int
     ) -> tuple[IntMatrix, NDArray[np.bool_]]:
         """Predict, learn and count. Returns the results' predictions, and which rows count."""
-        first_row = self.rows + 1
+        self.scorer.check_classes()
         batch, scored = self.schedule.advance(block)
-        outputs = np.empty((self.tally.predictors, len(block)), np.int64)
+        return self._count(block, batch, scored, self._predict(batch, pool, jobs)), scored
+
+    def _count(
+        self, block: Block, batch: Batch, scored: NDArray[np.bool_], answers: Sequence[Answer]
+    ) -> IntMatrix:
+        scorer, schedule = self.scorer, self.schedule
+        first_row = self.rows - len(block) + 1
+        width = max(2, len(self.stream.schema.classes))  # the event may be still to come
+        outputs = np.full((scorer.tally.predictors, len(block)), ABSTAIN)
         outputs[TRUTH] = block.labels
-        for place, predictions in zip(self.results, self._predict(batch, pool, jobs), strict=False):
-            outputs[place] = self.schedule.to_stream_codes(predictions)
+
+        blind = self._baselines.run(batch, outputs[TRUTH], width)
+        for key, predictions in blind.predictions.items():
+            outputs[scorer.blind[key]] = predictions
+        forecasts = {scorer.blind[key]: given for key, given in blind.probabilities.items()}
+        for result, (predictions, given) in zip(scorer.results, answers, strict=False):
+            outputs[result] = schedule.to_stream_codes(predictions)
+            if given is not None:
+                forecasts[result] = in_stream_codes(given, schedule, width)
+        self.probabilities = [forecasts.get(result) for result in scorer.results]
         if self.settings.logged:
-            assert block.predictions is not None
-            outputs[self.results[len(self.learners) :]] = block.predictions.T
-        blind = batch._replace(schema=self._blind_schema, x=np.empty((len(batch.x), 0)))
-        for place, baseline in zip(self.baselines.values(), self._blind, strict=True):
-            outputs[place] = self.schedule.to_stream_codes(baseline.run(blind))
+            self._enter_logged(block, outputs, forecasts)
+        if self._blends:
+            self._blend(batch, outputs, forecasts)
         # With no label yet, a prediction of class 0 would name the label that is revealed first.
-        outputs[TRUTH + 1 :, : max(0, self.schedule.blind_rows - first_row + 1)] = ABSTAIN
+        too_early = max(0, schedule.blind_rows - first_row + 1)
+        outputs[TRUTH + 1 :, :too_early] = ABSTAIN
+        for given in self.probabilities:
+            if given is not None:
+                given[:too_early] = np.nan
 
-        rows = np.flatnonzero(scored)
-        if len(rows):
-            counted = outputs if len(rows) == len(block) else outputs.take(rows, axis=1)
-            classes = len(self.stream.schema.classes)
-            self.tally.add(counted, rows + first_row, classes)
-            if self.breakdown:
-                self.breakdown.add(counted, batch.entities[rows], classes)
-        return outputs[self.results.start : self.results.stop], scored
+        scorer.add(block, first_row, batch.entities, scored, outputs, forecasts)
+        return outputs[scorer.results.start : scorer.results.stop]
 
-    def _predict(self, batch: Batch, pool: Executor, jobs: int) -> list[Ints]:
+    def _enter_logged(
+        self, block: Block, outputs: IntMatrix, forecasts: dict[int, FloatMatrix]
+    ) -> None:
+        """A row with no probabilities is given the classes' shares so far, which tell nothing."""
+        assert block.predictions is not None
+        logged = self.scorer.results[len(self.learners) :]
+        outputs[logged.start : logged.stop] = block.predictions.T
+        for place, column in enumerate(self._logged_forecasters):
+            assert block.probabilities is not None
+            given, shares = block.probabilities[:, place], forecasts[self.scorer.blind["majority"]]
+            filled = forecasts[logged[column]] = np.zeros_like(shares)
+            filled[:, : given.shape[1]] = given
+            missing = np.flatnonzero(np.isnan(given[:, 0]))
+            filled[missing] = shares[missing]
+
+    def _blend(self, batch: Batch, outputs: IntMatrix, forecasts: dict[int, FloatMatrix]) -> None:
+        labels = self.schedule.to_stream_codes(batch.labels)
+        blind = logarithms(forecasts[self.scorer.blind["blind_ensemble"]])
+        for result, place in self.scorer.blends.items():
+            output = forecasts.get(result, outputs[result])
+            forecasts[place] = self._blends[result].run(
+                batch, labels, blind, output, outputs[place]
+            )
+
+    def _predict(self, batch: Batch, pool: Executor, jobs: int) -> list[Answer]:
         """Compiled learners of one thread run side by side; the others get all the jobs in turn."""
         for learner in self.learners:
             learner.prepare(batch.schema)
@@ -116,37 +152,53 @@ class Run:
             for i in range(len(self.learners))
         ]
 
-    def _timed(self, index: int, batch: Batch, jobs: int, sharing: bool) -> Ints:
+    def _timed(self, index: int, batch: Batch, jobs: int, sharing: bool) -> Answer:
         # A thread's own clock stops while others have its core.
         clock = time.thread_time if sharing else time.perf_counter
-        start = clock()
+        learner, start = self.learners[index], clock()
         try:
-            predictions = self.learners[index].run(batch, jobs)
+            answer: Answer = (
+                learner.run_with_probabilities(batch, jobs)
+                if self._ask_learners
+                else (learner.run(batch, jobs), None)
+            )
         except LearnerError as error:
             row = self.schedule.stream_row(batch, error.row)
             message = f"{self.names[index]} failed at row {row:,}: {error}"
             raise LearnerError(message, row) from (error.__cause__ or error)
         self.seconds[index] += clock() - start
-        return predictions
+        return answer
 
     def state(self) -> archive.Arrays:
-        arrays = {"seconds": np.array(self.seconds)}
-        arrays |= archive.nested("schedule", self.schedule.state()) | self.tally.dump("tally/")
-        if self.breakdown:
-            arrays |= self.breakdown.dump("breakdown/")
-        for name, learner in self._named_learners().items():
-            arrays |= archive.nested(name, learner.state())
+        arrays = {"seconds": np.array(self.seconds), "by_class": np.array(self.counts_by_class)}
+        arrays |= archive.nested("schedule", self.schedule.state()) | self.scorer.state()
+        arrays |= archive.nested("baselines", self._baselines.state())
+        for result, blend in self._blends.items():
+            arrays |= blend.dump(f"blend{result}/")
+        for index, learner in enumerate(self.learners):
+            arrays |= archive.nested(f"learner{index}", learner.state())
         return arrays
 
     def restore(self, arrays: archive.Arrays) -> None:
-        self.seconds = arrays["seconds"].tolist()
+        self.counts_by_class = bool(arrays["by_class"])
         self.schedule.restore(archive.within("schedule", arrays))
-        self.tally.load(arrays, "tally/")
-        if self.breakdown:
-            self.breakdown.load(arrays, "breakdown/")
-        for name, learner in self._named_learners().items():
-            learner.restore(archive.within(name, arrays))
+        self.scorer.restore(arrays)
+        self._baselines.restore(archive.within("baselines", arrays))
+        for result, blend in self._blends.items():
+            blend.load(arrays, f"blend{result}/")
+        self._restore_learners(arrays)
 
-    def _named_learners(self) -> dict[str, Learner]:
-        named = {f"learner{i}": learner for i, learner in enumerate(self.learners)}
-        return named | dict(zip(BASELINES, self._blind, strict=True))
+    def catch_up(self, block: Block) -> None:
+        """Take a block that a checkpoint of the first format had done, without the learners."""
+        self._count(block, *self.schedule.advance(block), answers=[])
+
+    def restore_version_1(self, arrays: archive.Arrays) -> None:
+        """After `catch_up` on all of the checkpoint's rows, take its learners and their counts."""
+        take_learners_counts(self.scorer, archive.within("tally", arrays))
+        self.counts_by_class = False
+        self._restore_learners(arrays)
+
+    def _restore_learners(self, arrays: archive.Arrays) -> None:
+        self.seconds = arrays["seconds"].tolist()
+        for index, learner in enumerate(self.learners):
+            learner.restore(archive.within(f"learner{index}", arrays))

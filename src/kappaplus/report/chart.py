@@ -75,3 +75,12 @@ def count_axis(axis: "Axis") -> None:
 
     axis.get_major_locator().set_params(nbins=6, integer=True)  # type: ignore[call-arg]
     axis.set_major_formatter(short)
+
+
+def date_axis(axis: "Axis") -> None:
+    """Dates, each no longer than it need be."""
+    from matplotlib import dates
+
+    locator = dates.AutoDateLocator(minticks=3, maxticks=7)
+    axis.set_major_locator(locator)
+    axis.set_major_formatter(dates.ConciseDateFormatter(locator))

@@ -6,11 +6,14 @@ from operator import itemgetter
 
 from kappaplus.evaluation.results import Breakdown, Evaluation
 from kappaplus.report.chart import label
+from kappaplus.report.evaluation.wording import ranked
 from kappaplus.report.page import Part
 from kappaplus.report.table import Column, Table, counted, percent
 
 _LARGEST_MATRIX = 8  # classes; a larger matrix gives way to a list of its worst cells
 _LISTED = 10
+_RARE = 0.3  # of an equal share: 15% of rows, with two classes
+_RAREST_SHOWN = 7
 
 
 def error_parts(evaluation: Evaluation, breakdown: Breakdown, name: str) -> list[Part]:
@@ -26,6 +29,24 @@ def error_parts(evaluation: Evaluation, breakdown: Breakdown, name: str) -> list
     if breakdown.worst_entities:
         parts.append(_entity_table(breakdown))
     return parts
+
+
+def rare_class_table(evaluation: Evaluation) -> Table | None:
+    """Each result's recall of each class, if one is rare: accuracy would hide its being missed."""
+    counts = evaluation.class_counts
+    seen = sorted((code for code, count in enumerate(counts) if count), key=counts.__getitem__)
+    if not seen or counts[seen[0]] * len(seen) > _RARE * evaluation.scored:
+        return None
+    shown = seen[:_RAREST_SHOWN]
+    columns = [Column("learner", "Recall of")] + [
+        Column(f"recall_{name}", label(name, 14), "percent", 1, optional=place > 1)
+        for place, name in enumerate(evaluation.classes[code] for code in shown)
+    ]
+    scores = [*ranked(evaluation), evaluation.baseline_scores[evaluation.strongest_baseline]]
+    rows = [[s.learner, *(s.recall[code] for code in shown)] for s in scores if s.recall]
+    rows.append(["Share of rows", *(counts[code] / evaluation.scored for code in shown)])
+    caption = "The percentage of each class's rows that is predicted right, the rarest class first."
+    return Table("recall", columns, rows, caption, reference={len(rows) - 2, len(rows) - 1})
 
 
 def _class_table(evaluation: Evaluation, breakdown: Breakdown) -> Table:

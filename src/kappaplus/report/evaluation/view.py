@@ -5,14 +5,22 @@ from dataclasses import dataclass
 
 from kappaplus.analysis.ablation import Ablation
 from kappaplus.analysis.diagnosis.result import Diagnosis
-from kappaplus.evaluation.results import Evaluation
+from kappaplus.analysis.gate import Gate
+from kappaplus.evaluation.metrics import METRICS
+from kappaplus.evaluation.results import BASELINES_IN_PROSE, Evaluation, Score
 from kappaplus.report.chart import Chart, label
 from kappaplus.report.diagnosis import autocorrelation_charts, findings, independence_sentence
-from kappaplus.report.evaluation import wording
+from kappaplus.report.evaluation import answer, wording
 from kappaplus.report.evaluation.curves import class_prior_chart, curve_charts, curves_caption
-from kappaplus.report.evaluation.errors import error_parts
+from kappaplus.report.evaluation.errors import error_parts, rare_class_table
+from kappaplus.report.evaluation.events import event_charts
 from kappaplus.report.evaluation.ranking import ranking_charts
-from kappaplus.report.evaluation.tables import comparison_table, ranking_table
+from kappaplus.report.evaluation.tables import (
+    comparison_table,
+    metrics_table,
+    ranking_table,
+    table_key,
+)
 from kappaplus.report.page import Page, Part, Section
 from kappaplus.report.table import Table, percent
 
@@ -24,6 +32,8 @@ class EvaluationView:
     evaluation: Evaluation
     diagnosis: Diagnosis | None = None
     ablation: Ablation | None = None
+    caveat: str = ""
+    gate: Gate | None = None
 
     @property
     def noun(self) -> str:
@@ -37,9 +47,8 @@ class EvaluationView:
         parts: list[Part] = [
             " ".join(self._opening()),
             self.table(),
-            "Scores are percentages, intervals are for κ+, and verdicts are against "
-            f"{wording.strongest(self.evaluation)}. "
-            f"{wording.rows_scored(self.evaluation)}",
+            f"{table_key(self.evaluation)} {wording.rows_scored(self.evaluation)}",
+            *self._information(),
             *self._errors(),
         ]
         return [*parts, findings(self.diagnosis)] if self.diagnosis else parts
@@ -48,6 +57,8 @@ class EvaluationView:
         sections = [
             Section("Ranking", self._ranking()),
             Section("Findings", self._findings()),
+            Section("What the past labels do not tell", self._information()),
+            Section("Probabilities and costs", self._events()),
             Section("Over time", self._over_time()),
             Section("The labels", self._labels()),
             Section("Where the errors are", self._errors()),
@@ -56,23 +67,36 @@ class EvaluationView:
             Section("Method", self._method()),
         ]
         title = f"{kind} of {self.evaluation.dataset}"
-        answer, lead = self._opening()
-        return Page(title, answer, sections, lead, self._facts())
+        opening, lead = self._opening()
+        return Page(title, opening, sections, lead, self._facts())
 
     def _opening(self) -> tuple[str, str]:
         """The answer and what backs it. A likely entity may overturn both, so it comes first."""
-        answer = wording.answer(self.evaluation, self.noun)
+        verdicts = answer.answer(self.evaluation, self.noun)
         entity = self.diagnosis.finding("entity_column") if self.diagnosis else None
         if entity is None:
-            return answer, self._lead()
+            return verdicts, self._lead()
         warning, advice = wording.entity_warning(entity)
-        return warning, f"{advice} Taken as one stream: {answer} {self._lead()}"
+        return warning, f"{advice} Taken as one stream: {verdicts} {self._lead()}"
 
     def _lead(self) -> str:
-        best = wording.best_result(self.evaluation)
+        sentences = [answer.backing(self.evaluation), self.caveat]
         if self.ablation:
-            return f"{best} {wording.without_column(self.evaluation, self.ablation)}"
-        return best
+            sentences.append(wording.without_column(self.evaluation, self.ablation))
+        if self.gate and (self.gate.against is not None or self.gate.min_margin):
+            sentences.append(label(self.gate.sentence, 2000))
+        return " ".join(filter(None, sentences))
+
+    def _information(self) -> list[Part]:
+        sentences = answer.information(self.evaluation)
+        return [sentences] if sentences else []
+
+    def _events(self) -> list[Part]:
+        evaluation = self.evaluation
+        probabilistic = any("brier" in score.metrics for score in evaluation.results)
+        if probabilistic or evaluation.metric != "accuracy" or rare_class_table(evaluation):
+            return [metrics_table(evaluation, self.noun), *event_charts(evaluation)]
+        return []
 
     def _reminder(self) -> str:
         return wording.column_reminder(self.evaluation, self.ablation)
@@ -83,10 +107,17 @@ class EvaluationView:
             return []
         best = wording.ranked(evaluation)[0]
         whose = f"the best {self.noun}" if len(evaluation.results) > 1 else f"the {self.noun}"
-        baseline = evaluation.baselines[evaluation.strongest_baseline]
+        metric, key = METRICS[evaluation.metric], answer.named_baseline(evaluation)
+
+        def figure(score: Score) -> str:
+            return metric.show(wording.value(score, evaluation.metric))
+
         facts = [
-            (percent(best.accuracy), f"accuracy of {whose}"),
-            (percent(baseline), f"accuracy of {wording.strongest(evaluation)}"),
+            (figure(best), f"{metric.noun} of {whose}"),
+            (
+                figure(evaluation.baseline_scores[key]),
+                f"{metric.noun} of {BASELINES_IN_PROSE[key]}",
+            ),
             (percent(best.kappa_plus), f"κ+ of {whose}"),
             (f"{evaluation.scored:,}", "rows scored"),
         ]
@@ -97,14 +128,14 @@ class EvaluationView:
             meaning = f"the same without {label(self.ablation.column, 30)}{part}"
             without = self.ablation.without
             facts[1:] = [
-                (percent(without.accuracy), meaning),
+                (figure(without), meaning),
                 facts[1],
                 (percent(without.kappa_plus), f"κ+ without that column; {facts[2][0]} with it"),
             ]
         return facts
 
     def _ranking(self) -> list[Part]:
-        charts = ranking_charts(self.evaluation, self.ablation) if self.evaluation.scored else []
+        charts = ranking_charts(self.evaluation, self.ablation) if self.evaluation.rivals else []
         return [wording.rows_scored(self.evaluation), *charts, self.table()]
 
     def _findings(self) -> list[Part]:
@@ -128,6 +159,8 @@ class EvaluationView:
         return [sentence, *prior, *autocorrelation_charts(self.diagnosis)]
 
     def _errors(self) -> list[Part]:
+        if not any(score.breakdown for score in self.evaluation.results):
+            return [*filter(None, [rare_class_table(self.evaluation)])]
         return [
             part
             for score in self.evaluation.results

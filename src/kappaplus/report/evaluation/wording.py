@@ -1,87 +1,71 @@
-"""An evaluation's verdicts in plain sentences."""
+"""The names and sentences that the parts of an evaluation's report share."""
 
-import math
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 
 from kappaplus.analysis.ablation import Ablation
 from kappaplus.analysis.diagnosis.result import Finding
-from kappaplus.evaluation.results import BASELINE_NAMES, Evaluation, Score
+from kappaplus.evaluation.metrics import METRICS
+from kappaplus.evaluation.results import BASELINE_NAMES, BASELINES_IN_PROSE, Evaluation, Score
 from kappaplus.report.chart import label
-from kappaplus.report.table import counted, number, percent
+from kappaplus.report.table import counted, percent, plain_name
 
 _LONGEST_NAME = 60
-_RELATIONS = {"better": "beats", "worse": "loses to", "inconclusive": "cannot be told from"}
-_IN_PROSE = {
-    "majority": "the majority class",
-    "transition": "the label-transition baseline",
-    "seasonal": "the seasonal baseline",
-}
+RELATIONS = {"better": "beats", "worse": "loses to", "inconclusive": "cannot be told from"}
 _BASELINE_RULES = {
     "no_change": "repeats the latest known label",
     "majority": "predicts the commonest label so far",
     "transition": "predicts what usually follows the latest label",
     "seasonal": "repeats the label of one period ago",
+    "blind_ensemble": "mixes all that past labels tell, such as patterns, runs, seasons and rates",
 }
 _UNSCORED = {
     "before_first_label": "before the first label was known",
     "no_label": "with no label",
     "pending": "whose label had not arrived",
+    "warm_up": "in the warm-up",
+    "before_last": "before the last stretch",
 }
 
 
-def rank_key(score: Score) -> float:
-    return math.inf if score.accuracy is None else -score.accuracy
-
-
 def ranked(evaluation: Evaluation) -> list[Score]:
-    """The results, the most accurate first."""
-    return sorted(evaluation.results, key=rank_key)
+    """The results, the best first."""
+    return sorted(evaluation.results, key=evaluation.merit, reverse=True)
+
+
+def value(score: Score, metric: str) -> float | None:
+    return score.accuracy if metric == "accuracy" else score.metrics.get(metric)
+
+
+def scores(score: Score, metric: str) -> str:
+    """To follow a subject: "scores 85.3%", or "has a Brier score of 0.0173"."""
+    shown = METRICS[metric].show(value(score, metric))
+    if metric == "accuracy":
+        return f"scores {shown}"
+    noun = METRICS[metric].noun
+    return (
+        f"has {'an' if noun[0] in 'aA' else 'a'} {noun} of {shown}{' a row' * (metric == 'cost')}"
+    )
 
 
 def standings(evaluation: Evaluation, ablation: Ablation | None) -> list[Score]:
     """`ranked`, with the best result's figure without a column right under the one with it."""
-    scores = ranked(evaluation)
+    order = ranked(evaluation)
     if ablation:
         row = f"… without {ablation.column}"
         if ablation.rows < evaluation.rows:
             row += f", first {ablation.rows:,} rows"
-        scores.insert(1, replace(ablation.without, learner=row, among_best=False))
-    return scores
+        order.insert(1, replace(ablation.without, learner=row, among_best=False))
+    return order
 
 
 def name(learner: str, length: int = _LONGEST_NAME) -> str:
     """For sentences and figures. A spec means the same without its empty brackets."""
-    return label(re.sub(r"(?<=\w)\(\)", "", learner), length)
+    return label(plain_name(learner), length)
 
 
 def strongest(evaluation: Evaluation) -> str:
-    key = evaluation.strongest_baseline
-    return _IN_PROSE.get(key, BASELINE_NAMES[key])
-
-
-def answer(evaluation: Evaluation, noun: str) -> str:
-    """``noun`` is what the results are: learners, or models in a log."""
-    if not evaluation.scored:
-        return "No row could be scored, so there is no verdict."
-    accuracy = percent(evaluation.baselines[evaluation.strongest_baseline])
-    rival = f"{strongest(evaluation)}, which scores {accuracy} without looking at the inputs"
-    results = evaluation.results
-    if len(results) == 1:
-        return f"{name(results[0].learner)} {_RELATIONS[results[0].verdict]} {rival}."
-    wins = sum(score.verdict == "better" for score in results)
-    losses = sum(score.verdict == "worse" for score in results)
-    every = "Both" if len(results) == 2 else f"All {len(results)}"
-    if wins == len(results):
-        return f"{every} {noun}s beat {rival}."
-    if losses == len(results):
-        return f"{every} {noun}s lose to {rival}."
-    if not wins:
-        none = f"Neither {noun}" if len(results) == 2 else f"None of the {len(results)} {noun}s"
-        return f"{none} is shown to beat {rival}."
-    only = "Only " * (2 * wins <= len(results))
-    return f"{only}{wins} of the {len(results)} {noun}s beat{'s' * (wins == 1)} {rival}."
+    return BASELINES_IN_PROSE[evaluation.strongest_baseline]
 
 
 def entity_warning(finding: Finding) -> tuple[str, str]:
@@ -94,23 +78,6 @@ def entity_warning(finding: Finding) -> tuple[str, str]:
     )
 
 
-def best_result(evaluation: Evaluation) -> str:
-    """How far the best result is from the baseline, and which others are level with it."""
-    if not evaluation.scored:
-        return ""
-    best, *others = ranked(evaluation)
-    sentence = f"The best, {name(best.learner)}, scores" if others else "It scores"
-    sentence += f" {percent(best.accuracy)}"
-    if best.margin is not None:
-        sentence += f", a margin of {points(best.margin)} points"
-    if best.margin_interval:
-        sentence += " (95% interval: {} to {})".format(*map(points, best.margin_interval))
-    level = [name(score.learner) for score in others if score.among_best]
-    if len(level) > 2:
-        level = [f"{'any' if len(level) == len(others) else len(level)} of the others"]
-    return f"{sentence}. It cannot be told from {listed(level, 'or')}." if level else f"{sentence}."
-
-
 def without_column(evaluation: Evaluation, ablation: Ablation) -> str:
     reduced = ablation.without
     sentence = (
@@ -120,7 +87,10 @@ def without_column(evaluation: Evaluation, ablation: Ablation) -> str:
     if ablation.rows < evaluation.rows:
         with_it = percent(ablation.accuracy_with)
         return f"{sentence} on the first {ablation.rows:,} rows, against {with_it} with it."
-    return f"{sentence} and {_RELATIONS[reduced.verdict]} {strongest(evaluation)}."
+    if reduced.depends_on_costs:
+        return f"{sentence}, and whether that beats the blind baselines depends on the costs."
+    by = f" in {METRICS[reduced.metric].noun}" * (reduced.metric != "accuracy")
+    return f"{sentence} and {RELATIONS[reduced.verdict]} {strongest(evaluation)}{by}."
 
 
 def column_reminder(evaluation: Evaluation, ablation: Ablation | None) -> str:
@@ -140,11 +110,17 @@ def running_verdict(evaluation: Evaluation) -> str:
     def standing(score: Score) -> str:
         low, high = score.margin_sequence or (-1, 1)
         verdict = "better" if low > 0 else "worse" if high < 0 else "inconclusive"
-        margin = f"{points(low)} to {points(high)} points"
-        return f"{name(score.learner)} {percent(score.accuracy)}, {verdict} ({margin})"
+        verdict = "depends on the costs" if score.depends_on_costs else verdict
+        metric = METRICS[score.metric]
+        margin = f"{metric.show_lead(low, unit=False)} to {metric.show_lead(high)}"
+        return f"{name(score.learner)} {shown(score, score.metric)}, {verdict} ({margin})"
 
-    baseline = percent(evaluation.baselines[evaluation.strongest_baseline])
-    rival = f"{strongest(evaluation)} ({baseline})"
+    def shown(score: Score, metric: str) -> str:
+        noun = f"{METRICS[metric].noun} " * (metric != "accuracy")
+        return noun + METRICS[metric].show(value(score, metric))
+
+    baseline = evaluation.baseline_scores[evaluation.strongest_baseline]
+    rival = f"{strongest(evaluation)} ({shown(baseline, evaluation.metric)})"
     results = "; ".join(map(standing, evaluation.results))
     return f"After {counted(evaluation.rows, 'row')}, against {rival}: {results}"
 
@@ -156,30 +132,22 @@ def rows_scored(evaluation: Evaluation) -> str:
     sentence = f"Scored {evaluation.scored:,} of {counted(evaluation.rows, 'row')}"
     if evaluation.entities:
         sentence += f" from {counted(evaluation.entities, 'entity', 'entities')}"
-    if evaluation.delay:
-        sentence += f", with labels {counted(evaluation.delay, 'row')} late"
+    sentence += evaluation.timing
     sentence += f"; not scored: {listed(left_out)}." if left_out else "."
     return f"Stopped early. {sentence}" if evaluation.interrupted else sentence
 
 
 def blind_baselines(evaluation: Evaluation) -> str:
+    shown = METRICS[evaluation.metric].show
     each = [
-        f"{BASELINE_NAMES[key]} {_BASELINE_RULES[key]} ({percent(accuracy)})"
-        for key, accuracy in evaluation.baselines.items()
+        f"{BASELINE_NAMES[key]} {_BASELINE_RULES[key]} ({shown(value(score, evaluation.metric))})"
+        for key, score in evaluation.baseline_scores.items()
     ]
     return (
         "Blind baselines never see the inputs, and wait for labels as any model must. "
-        f"{'; '.join(each)}. A verdict is against the strongest of them, at 95%, and allows both "
-        "for that choice and for errors that come in runs."
+        f"{'; '.join(each)}. A verdict is against the strongest of them, at 95%. It allows for "
+        "that choice, for errors that come in runs, and for what baselines lose while they learn."
     )
-
-
-def points(difference: float | None) -> str:
-    """A difference between accuracies, with its sign."""
-    if difference is None:
-        return "undefined"
-    digits = 2 if 0 < abs(difference) < 0.001 else 1
-    return "+" * (difference > 0) + number(100 * difference, digits)
 
 
 def listed(items: Iterable[str], conjunction: str = "and") -> str:

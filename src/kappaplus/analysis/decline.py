@@ -1,0 +1,102 @@
+"""Whether a model's skill has gone in the latest part of a log.
+
+Each of a ladder of final stretches is compared with all before it, by the statistic of
+`LongRunDetector`. There is one look, at the end, so the threshold is lower than the detector's.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from kappaplus.analysis.intervals import Estimate
+from kappaplus.analysis.measures import Measures
+from kappaplus.common.arrays import Floats
+from kappaplus.detectors.rise import caution, rise
+from kappaplus.evaluation.results import Decline
+from kappaplus.streams.stream import Schema
+
+_THRESHOLD = 12.0
+_LEAST_ROWS = 30  # in a final stretch
+_LONGEST_SHARE = 0.8  # of the log
+_LEAST_BATCHES = 8
+_REMNANT = 0.1  # of the earlier lead; no more than this is as good as none
+
+
+def recent_decline(
+    measures: Measures, result: int, metric: str, rival: Estimate, schema: Schema
+) -> Decline | None:
+    """The lead must have been clear, must have fallen beyond chance to about nothing, and must
+    have done so because the model got worse, not because the labels got easier."""
+    own, hits = (measures.estimate(name, result) for name in (metric, "accuracy"))
+    leads, alone = _Series(measures, own - rival), _Series(measures, own)
+    starts = np.flatnonzero(leads.rows_from >= _LEAST_ROWS)
+    starts = starts[leads.rows_from[starts] <= _LONGEST_SHARE * measures.rows]
+    if not len(starts):
+        return None
+    likeliest = starts[np.argmax(leads.fall(starts) * leads.balance(starts) ** 0.5)]
+
+    # A gradual decline is at its worst well after its likeliest start.
+    for share in (1, 2, 4):
+        start = min(measures.segments - (measures.segments - likeliest) // share, starts[-1])
+        before, since = leads.means(start)
+        variance = leads.long_run_variance(start)
+        earlier, recent = measures.rows - leads.rows_from[start], leads.rows_from[start]
+        stickiness = _Series(measures, hits).stickiness(start)
+        each = variance / stickiness
+        score = -rise(before, each, earlier, since, each, recent, stickiness)
+        noise = (variance / recent) ** 0.5
+        was_clear = before > 2 * (variance / earlier) ** 0.5
+        is_gone = since < max(_REMNANT * before, min(2 * noise, before / 3))
+        if (
+            score > _THRESHOLD
+            and was_clear
+            and is_gone
+            and alone.fall(start) > (before - since) / 2
+        ):
+            tally = measures.tally
+            time = schema.clock.text(tally.point_times[start - 1])
+            row, date = (
+                int(tally.point_rows[start - 1]) + 1,
+                time if "time" in schema.roles else None,
+            )
+            return Decline(row, date, int(recent), float(before), float(since))
+    return None
+
+
+class _Series:
+    """A figure along the stream, as a mean over rows."""
+
+    def __init__(self, measures: Measures, figure: Estimate) -> None:
+        self._rows, self._sizes = measures.rows, measures.sizes
+        self._sums = figure.swings * measures.rows + figure.value * measures.sizes
+        self._sums_from = np.cumsum(self._sums[::-1])[::-1]
+        self.rows_from = np.cumsum(measures.sizes[::-1])[::-1]
+
+    def means(self, start: Any) -> Any:
+        """Before a segment, and from it on."""
+        recent, rows = self._sums_from[start], self.rows_from[start]
+        return (self._sums_from[0] - recent) / (self._rows - rows), recent / rows
+
+    def fall(self, start: Any) -> Any:
+        before, since = self.means(start)
+        return before - since
+
+    def balance(self, start: Any) -> Any:
+        return self.rows_from[start] * (self._rows - self.rows_from[start])
+
+    def long_run_variance(self, start: int) -> float:
+        """Of a row before ``start``, from batches as long as the final stretch, if enough fit."""
+        longest = max(1, min(len(self._sums) - start, start // _LEAST_BATCHES))
+        earlier: Floats = self._sums[:start] - self._sums[:start].mean()
+        variances = [
+            np.mean(np.convolve(earlier, np.ones(batch), "valid") ** 2)
+            * caution(2 * start / batch)
+            / (batch * self._sizes[0])
+            for batch in (1, longest)
+        ]
+        return float(max(variances)) + 1e-12
+
+    def stickiness(self, start: int) -> float:
+        """For hits: how many times more the earlier ones vary than independent ones would."""
+        share = self.means(start)[0]
+        return max(1.0, self.long_run_variance(start) / (share * (1 - share) + 1 / self._rows))
