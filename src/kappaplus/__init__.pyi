@@ -387,7 +387,8 @@ class LED(kappaplus.streams.generators.rules.LED):
 class LabelTransition(kappaplus.learners.baselines.LabelTransition):
     """Predicts what has most often followed the latest revealed label, or else that label.
 
-    When labels are late, it counts what followed the label that was the latest at prediction time."""
+    When labels are late, it counts what followed the label that was the latest at prediction time.
+    Its probabilities are those counts, smoothed towards the classes' overall shares."""
     def __init__(self) -> None: ...
 
 class LambdaPerceptron(kappaplus.learners.literature.lambda_perceptron.LambdaPerceptron):
@@ -449,7 +450,9 @@ class LongRunDetector(kappaplus.detectors.long_run.LongRunDetector):
     def __init__(self, false_alarm_rate: float = 0.05, *, horizon: int = 20000, two_sided: bool = False) -> None: ...
 
 class MajorityClass(kappaplus.learners.baselines.MajorityClass):
-    """Predicts the most frequent of the labels revealed so far."""
+    """Predicts the most frequent of the labels revealed so far.
+
+    Its probabilities are the classes' counts, each raised by a half (Krichevsky and Trofimov 1981)."""
     def __init__(self) -> None: ...
 
 class Mixed(kappaplus.streams.generators.rules.Mixed):
@@ -479,7 +482,8 @@ class NaiveBayes(kappaplus.learners.naive_bayes.NaiveBayes):
 class NoChange(kappaplus.learners.baselines.NoChange):
     """Predicts the latest revealed label (Bifet et al. 2013).
 
-    With entities it is the entity's own, or the majority so far for an entity that has none."""
+    With entities it is the entity's own, or the majority so far for an entity that has none. Its
+    probability is how often that label has come again, but never below another class's."""
     def __init__(self) -> None: ...
 
 class OneLayerNetwork(kappaplus.learners.literature.one_layer.OneLayerNetwork):
@@ -660,12 +664,15 @@ class SWT(kappaplus.learners.swt.SWT):
     def __init__(self, learner: typing.Any = 'HoeffdingTree', lags: int = 1) -> None: ...
 
 class SeasonalNaive(kappaplus.learners.seasonal.SeasonalNaive):
-    """Predicts the label of the row one ``period`` back, among the entity's own rows.
+    """Predicts the label of the row one period back, among the entity's own rows.
 
     If that label is not revealed, it goes back whole periods to one that is, and failing that
-    predicts as No-Change. With no period given, it keeps choosing one from the labels revealed so
-    far: the lag whose agreement rises furthest above that of any shorter lag, up to 1,023 rows
-    (63 with entities)."""
+    predicts as No-Change. Its probability is how often such a guess has been right, but never
+    below another class's. See Hyndman and Athanasopoulos (2021), section 5.2.
+
+    Args:
+        period: The period in rows. By default it keeps looking for one in the labels revealed so
+            far, of up to about 3,000 rows, or fewer with many entities."""
     def __init__(self, period: int | None = None) -> None: ...
 
 class Sine(kappaplus.streams.generators.rules.Sine):
@@ -753,7 +760,7 @@ def alarms(data: typing.Any, learner: typing.Any = 'NaiveBayes', detector: typin
         seed: The seed of whatever is random and has none of its own.
         jobs: Cores to use; by default, all. It changes no result."""
 
-def audit(data: typing.Any = 'electricity', learners: typing.Any = None, *, out: str | os.PathLike[str] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, watch: collections.abc.Callable[[collections.abc.Callable[[], kappaplus.evaluation.results.Evaluation]], None] | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, weight: str | None = None, limit: int | None = None, positive: str | None = None, delay: typing.Any = 0, warm_up: typing.Any | None = None, last: typing.Any | None = None, window: int | None = None, fading: float | None = None, seed: int = 1, jobs: int | None = None) -> kappaplus.commands.audit.AuditResult:
+def audit(data: typing.Any = 'electricity', learners: typing.Any = None, *, out: str | os.PathLike[str] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, watch: collections.abc.Callable[[collections.abc.Callable[[], kappaplus.evaluation.results.Evaluation]], None] | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, weight: str | None = None, limit: int | None = None, positive: str | None = None, delay: typing.Any = 0, warm_up: typing.Any | None = None, last: typing.Any | None = None, metric: typing.Optional[typing.Literal['accuracy', 'balanced_accuracy', 'macro_f1', 'g_mean', 'brier', 'log_loss', 'auc', 'average_precision', 'cost']] = None, miss_cost: float | None = None, window: int | None = None, fading: float | None = None, seed: int = 1, jobs: int | None = None) -> kappaplus.commands.audit.AuditResult:
     """Find how far the labels predict themselves, rank learners against the blind baselines, and
     test a drift detector against random alarms.
 
@@ -781,13 +788,20 @@ def audit(data: typing.Any = 'electricity', learners: typing.Any = None, *, out:
         delay: Reveal each label this late: rows, or a time such as 2d.
         warm_up: Learn from every row, but score only after this many rows or this time.
         last: Learn from every row, but score only the last rows, or days as in 7d.
+        metric: What verdicts rest on: accuracy, balanced_accuracy, macro_f1, g_mean, brier,
+            log_loss, auc, average_precision, cost. By default, accuracy for classes and brier for a
+            column of probabilities.
+        miss_cost: A missed event costs as much as X false alarms. Implies --metric cost.
         window: The rows behind each point of a curve; by default, 1,000.
         fading: Instead of a window, fade curves by this factor a row, such as 0.999.
         seed: The seed of whatever is random and has none of its own.
         jobs: Cores to use; by default, all. It changes no result."""
 
 def check_detector(detector: typing.Any, *, skip: collections.abc.Collection[str] = ...) -> builtins.list[str]:
-    """Run every check on clones of a drift detector, and return the names of the checks.
+    """Test that a drift detector is sound, and return the names of the checks passed.
+
+    Clones of it must fire when errors rise, and signal alike in every run, after a reset and after
+    pickling. docs/extending.md lists the checks.
 
     Args:
         detector: A detector, its class, a spec, or a detector of another library.
@@ -797,7 +811,10 @@ def check_detector(detector: typing.Any, *, skip: collections.abc.Collection[str
         ContractError: With a line for each check that failed."""
 
 def check_learner(learner: typing.Any, *, rows: int = 1200, skip: collections.abc.Collection[str] = ...) -> builtins.list[str]:
-    """Run every check on clones of a learner, and return the names of the checks.
+    """Test that a learner's scores can be trusted, and return the names of the checks passed.
+
+    Clones of it run on a short, awkward stream. They must use no label before it is revealed, and
+    answer alike in blocks, row by row and after saving. docs/extending.md lists the checks.
 
     Args:
         learner: A learner, its class, a spec, or a model of another library.
@@ -805,18 +822,22 @@ def check_learner(learner: typing.Any, *, rows: int = 1200, skip: collections.ab
         skip: The names of checks to leave out.
 
     Raises:
-        ContractError: With a line for each check that failed."""
+        ContractError: With a line for each check that failed, and the row at which it did."""
 
-def evaluate(data: typing.Any, learners: typing.Any, *, predictions: str | os.PathLike[str] | None = None, curve: str | os.PathLike[str] | None = None, checkpoint: str | os.PathLike[str] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, watch: collections.abc.Callable[[collections.abc.Callable[[], kappaplus.evaluation.results.Evaluation]], None] | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, weight: str | None = None, limit: int | None = None, positive: str | None = None, delay: typing.Any = 0, delay_spread: typing.Optional[typing.Literal['uniform', 'exponential']] = None, label_share: float | None = None, warm_up: typing.Any | None = None, last: typing.Any | None = None, window: int | None = None, fading: float | None = None, seed: int = 1, jobs: int | None = None) -> kappaplus.commands.evaluated.EvaluationResult:
-    """Predict each row, learn it once its label is revealed, and judge each learner against the
-    strongest blind baseline. The learners are cloned, so they are left as they were; the trained
-    clones are the result's ``models``.
+def evaluate(data: typing.Any, learners: typing.Any, *, predictions: str | os.PathLike[str] | None = None, probabilities: bool = False, curve: str | os.PathLike[str] | None = None, checkpoint: str | os.PathLike[str] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, watch: collections.abc.Callable[[collections.abc.Callable[[], kappaplus.evaluation.results.Evaluation]], None] | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, weight: str | None = None, limit: int | None = None, positive: str | None = None, delay: typing.Any = 0, delay_spread: typing.Optional[typing.Literal['uniform', 'exponential']] = None, label_share: float | None = None, warm_up: typing.Any | None = None, last: typing.Any | None = None, metric: typing.Optional[typing.Literal['accuracy', 'balanced_accuracy', 'macro_f1', 'g_mean', 'brier', 'log_loss', 'auc', 'average_precision', 'cost']] = None, miss_cost: float | None = None, window: int | None = None, fading: float | None = None, seed: int = 1, jobs: int | None = None) -> kappaplus.commands.evaluated.EvaluationResult:
+    """Evaluate learners prequentially, and judge each against the strongest blind baseline.
+
+    Each row is predicted, and learned once its label is revealed (Gama, Sebastião and Rodrigues
+    2013). The learners are cloned, so they are left as they were; the trained clones are the
+    result's ``models``.
 
     Args:
         data: A built-in name, a generator, a path, ``"-"``, a table, an ``(X, y)`` pair, or an
             iterator of ``(dict, label)``.
         learners: One learner or spec, or a list of them.
         predictions: A CSV file for every prediction, which `score` can read.
+        probabilities: Ask the learners for probabilities, whatever the metric. The result then
+            has every metric, and ``predictions`` a column for each learner and class.
         curve: A CSV file for the scores over time.
         checkpoint: A file to save progress in, and to resume from.
         progress: Called with a stage's name, the rows done, and the total if it is known.
@@ -841,6 +862,10 @@ def evaluate(data: typing.Any, learners: typing.Any, *, predictions: str | os.Pa
         label_share: Score every row, but reveal only this share of the labels, at random.
         warm_up: Learn from every row, but score only after this many rows or this time.
         last: Learn from every row, but score only the last rows, or days as in 7d.
+        metric: What verdicts rest on: accuracy, balanced_accuracy, macro_f1, g_mean, brier,
+            log_loss, auc, average_precision, cost. By default, accuracy for classes and brier for a
+            column of probabilities.
+        miss_cost: A missed event costs as much as X false alarms. Implies --metric cost.
         window: The rows behind each point of a curve; by default, 1,000.
         fading: Instead of a window, fade curves by this factor a row, such as 0.999.
         seed: The seed of whatever is random and has none of its own.
@@ -870,7 +895,9 @@ def list() -> kappaplus.commands.list.Listing:
     """The learners, detectors, datasets and generators."""
 
 def load(path: str | os.PathLike[str], *classes: type[kappaplus.recipes.pickling.StoredRecipe]) -> kappaplus.learners.base.Learner:
-    """Open a model that `Learner.save` wrote. Nothing in the file is run.
+    """Open a model that `Learner.save` wrote, in this release or an earlier one.
+
+    Nothing in the file is run, and the model goes on as if it had never been saved.
 
     Args:
         path: The file.
@@ -888,12 +915,17 @@ def reproduce(electricity: str | os.PathLike[str] | None = None, *, out: str | o
         seed: The seed of whatever is random and has none of its own.
         jobs: Cores to use; by default, all. It changes no result."""
 
-def score(log: typing.Any, prediction: str | collections.abc.Sequence[str], *, curve: str | os.PathLike[str] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, watch: collections.abc.Callable[[collections.abc.Callable[[], kappaplus.evaluation.results.Evaluation]], None] | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, limit: int | None = None, positive: str | None = None, labels: typing.Any = None, key: str | None = None, assume: str | None = None, after: typing.Any | None = None, delay: typing.Any = 0, warm_up: typing.Any | None = None, last: typing.Any | None = None, window: int | None = None, fading: float | None = None) -> kappaplus.commands.score.ScoreResult:
-    """Judge predictions that were made elsewhere, and show where they err. No model is needed.
+def score(log: typing.Any, prediction: str | collections.abc.Sequence[str] = ..., *, probabilities: str | collections.abc.Sequence[str] = ..., curve: str | os.PathLike[str] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, watch: collections.abc.Callable[[collections.abc.Callable[[], kappaplus.evaluation.results.Evaluation]], None] | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, limit: int | None = None, positive: str | None = None, labels: typing.Any = None, key: str | None = None, assume: str | None = None, after: typing.Any | None = None, delay: typing.Any = 0, warm_up: typing.Any | None = None, last: typing.Any | None = None, metric: typing.Optional[typing.Literal['accuracy', 'balanced_accuracy', 'macro_f1', 'g_mean', 'brier', 'log_loss', 'auc', 'average_precision', 'cost']] = None, miss_cost: float | None = None, window: int | None = None, fading: float | None = None, against: str | None = None, min_margin: float = 0.0) -> kappaplus.commands.score.ScoreResult:
+    """Judge a log of predictions against the blind baselines, and show where they err.
+
+    No model is needed. Give ``delay``, or ``time`` and ``label_time``, if the model had to wait
+    for its labels: the baselines then wait too.
 
     Args:
         log: A path, ``"-"`` or a table, with a label and the predictions on each row.
-        prediction: The prediction column, or several.
+        prediction: A column of predicted classes, or of the event's probabilities; or several.
+        probabilities: The prefix of a model's columns of probabilities, each of which is named
+            by the prefix and then a class; or several prefixes.
         curve: A CSV file for the scores over time.
         progress: As in `evaluate`.
         watch: As in `evaluate`.
@@ -918,11 +950,15 @@ def score(log: typing.Any, prediction: str | collections.abc.Sequence[str], *, c
         delay: Reveal each label this late: rows, or a time such as 2d.
         warm_up: Learn from every row, but score only after this many rows or this time.
         last: Learn from every row, but score only the last rows, or days as in 7d.
+        metric: What verdicts rest on: accuracy, balanced_accuracy, macro_f1, g_mean, brier,
+            log_loss, auc, average_precision, cost. By default, accuracy for classes and brier for a
+            column of probabilities.
+        miss_cost: A missed event costs as much as X false alarms. Implies --metric cost.
         window: The rows behind each point of a curve; by default, 1,000.
         fading: Instead of a window, fade curves by this factor a row, such as 0.999.
-
-    Give ``delay``, or ``time`` and ``label_time``, if
-    the model had to wait for its labels: the baselines then wait too."""
+        against: The incumbent's predictions. The gate also needs a lead over them.
+        min_margin: The gate needs a lead of at least X, in the metric's units: 0.02 is two points
+            of accuracy."""
 
 def stream(data: typing.Any, *, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, weight: str | None = None, limit: int | None = None, positive: str | None = None) -> kappaplus.streams.stream.Stream:
     """Read data as the commands do. Iterate over the result for ``(dict, label)`` pairs, or call

@@ -82,6 +82,10 @@ def evaluate(
     predictions: Annotated[
         Path | None, Option(metavar="FILE", help="Write every prediction as CSV.")
     ] = None,
+    probabilities: Annotated[
+        bool,
+        Option("--probabilities", help="Also score probabilities, and add them to --predictions."),
+    ] = False,
     checkpoint: Annotated[
         Path | None, Option(metavar="FILE", help="Save progress here, and resume from it.")
     ] = None,
@@ -93,7 +97,8 @@ def evaluate(
     """Predict each row, then learn it once its label is revealed, and judge each learner against
     the strongest blind baseline."""
     report = report_path(out) if out else None
-    options |= {"predictions": predictions, "checkpoint": checkpoint, "curve": curve}
+    options |= {"predictions": predictions, "probabilities": probabilities}
+    options |= {"checkpoint": checkpoint, "curve": curve}
     with working() as progress, running_verdict(data[0]) as watch:
         result = kp.evaluate(one_or_many(data), learner, progress=progress, watch=watch, **options)
     return _conclude(result, format, report)
@@ -105,9 +110,21 @@ def score(
     log: Annotated[
         list[str], Argument(metavar="LOG", help="Files, a folder, or - for standard input.")
     ],
-    prediction: Annotated[list[str], Option(metavar="COL", help="A prediction column. Repeats.")],
+    prediction: Annotated[
+        list[str] | None,
+        Option(metavar="COL", help="A column of classes, or of the event's probability. Repeats."),
+    ] = None,
+    probabilities: Annotated[
+        list[str] | None,
+        Option(metavar="PREFIX", help="Columns named PREFIX and then the class. Repeats."),
+    ] = None,
     require_skill: Annotated[
-        bool, Option("--require-skill", help="Exit with 1 unless every verdict is better.")
+        bool,
+        Option(
+            "--require-skill",
+            help="Exit with 1 unless every verdict is better and no skill has gone. --against and "
+            "--min-margin imply it.",
+        ),
     ] = False,
     curve: Curve = None,
     out: MaybeOut = None,
@@ -117,12 +134,12 @@ def score(
     """Judge logged predictions against the strongest blind baseline, and show where they err."""
     report = report_path(out) if out else None
     with working() as progress, running_verdict(log[0]) as watch:
-        result = kp.score(
-            one_or_many(log), prediction, curve=curve, progress=progress, watch=watch, **options
-        )
+        options |= {"probabilities": probabilities or (), "curve": curve, "watch": watch}
+        result = kp.score(one_or_many(log), prediction or (), progress=progress, **options)
+    gated = require_skill or options["against"] is not None or options["min_margin"]
     status = _conclude(result, format, report)
-    if status is Status.DONE and require_skill and not result.skilled:
-        note("Skill was required, and not every verdict is better.")
+    if status is Status.DONE and gated and not result.skilled:
+        note(result.gate.sentence)
         return Status.NO_SKILL
     return status
 

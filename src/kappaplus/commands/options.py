@@ -8,14 +8,14 @@ from typing import Any, TypeVar, cast
 
 from kappaplus.analysis.alarms.options import AlarmOptions
 from kappaplus.common.errors import did_you_mean
-from kappaplus.evaluation.options import RunOptions
+from kappaplus.evaluation.options import GateOptions, RunOptions
 from kappaplus.evaluation.schedule_options import ScheduleOptions
 from kappaplus.recipes.options import Option, declared_options, keywords
 from kappaplus.streams.options import ReadOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
-GROUPS = AlarmOptions, ReadOptions, ScheduleOptions, RunOptions
+GROUPS = AlarmOptions, ReadOptions, ScheduleOptions, RunOptions, GateOptions
 
 
 def options_of(command: str) -> dict[str, tuple[Any, Option]]:
