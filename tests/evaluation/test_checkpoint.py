@@ -2,6 +2,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import types
 from dataclasses import replace
 from pathlib import Path
 
@@ -104,6 +105,72 @@ def test_other_data_or_settings_are_refused(tmp_path, change, cause):
     assert path.read_bytes() == saved
 
 
+def write_table(path, times=range(300), colours=("red", "blue")):
+    lines = [f"{time},{n % 3},{colours[n % 2]},{n * n // 7 % 2}" for n, time in enumerate(times)]
+    path.write_text("\n".join(["at,code,colour,label", *lines, ""]))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("options", "colours", "cause"),
+    [
+        ({"nominal": "code"}, ("red", "blue"), "the column 'code' read in another way"),
+        ({}, ("blue", "red"), "the column 'colour' read in another way"),
+        ({"drop": "code"}, ("red", "blue"), "read in another way"),
+        ({"weight": "code"}, ("red", "blue"), "read in another way"),
+    ],
+)
+def test_other_reading_is_refused(tmp_path, options, colours, cause):
+    kp.evaluate(write_table(tmp_path / "t.csv"), "NaiveBayes", checkpoint=tmp_path / "c")
+    table = write_table(tmp_path / "t.csv", colours=colours)
+    with pytest.raises(kp.InputError, match=cause):
+        kp.evaluate(table, "NaiveBayes", checkpoint=tmp_path / "c", **options)
+
+
+COMPILED = """
+from kappaplus.extending import Classifier, Learner, Row, kernel
+ANSWER = {}
+
+@kernel
+def answer():
+    return ANSWER
+
+class Model(Classifier):
+    def predict(self, row: Row) -> int:
+        return answer()
+
+class Mine(Learner):
+    def build(self, seed):
+        return Model()
+"""
+PLAIN = """
+class Mine:
+    def learn_one(self, x, y):
+        pass
+
+    def predict_one(self, x):
+        return {}
+"""
+
+
+@pytest.mark.parametrize("source", [COMPILED, PLAIN], ids=["compiled", "plain"])
+@pytest.mark.parametrize("place", ["file", "notebook"])
+def test_edited_code_is_refused_and_the_same_code_resumes(source, place, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "notebook", notebook := types.ModuleType("notebook"))
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def run(answer, limit):
+        (tmp_path / "mine.py").write_text(source.format(answer))
+        exec(source.format(answer), vars(notebook))
+        learner = kp.SWT(f"{tmp_path}/mine.py:Mine" if place == "file" else notebook.Mine)
+        return kp.evaluate(untidy_stream(90), learner, limit=limit, checkpoint=tmp_path / "c")
+
+    run(0, 30)
+    assert "Resumed after row 30." in run(0, 60).notes()
+    with pytest.raises(kp.InputError, match=r"before the code of SWT.* changed"):
+        run(-1, 90)
+
+
 def test_a_file_of_the_users_is_not_taken_for_a_checkpoint(tmp_path):
     (tmp_path / "notes").write_text("mine")
     with pytest.raises(kp.InputError, match="not a kappaplus checkpoint"):
@@ -123,6 +190,22 @@ def fixture_run(rows, checkpoint=None):
     """The fixture is the checkpoint of this run on 40 rows."""
     stream = stream_of(np.arange(rows) ** 2 // 7 % 3, declared=False)
     return judge(prequential(stream, [kp.NoChange()], delay=2, window=10, checkpoint=checkpoint))
+
+
+@pytest.mark.parametrize(("name", "resumes"), [("distinct", True), ("tied", False)])
+def test_a_first_release_checkpoint_never_mixes_two_rules_for_ties(name, resumes, tmp_path):
+    """The fixtures are that release's checkpoints of these runs, with ``limit=100``."""
+    table = write_table(tmp_path / "t.csv", [n if resumes else n // 5 for n in range(300)])
+    saved = shutil.copy(FIXTURE.with_name(f"version1_{name}_times.checkpoint"), tmp_path)
+    if resumes:
+        with pytest.raises(kp.InputError, match="other columns read as nominal"):
+            kp.evaluate(table, LEARNERS, time="at", nominal="code", checkpoint=saved)
+    resumed = kp.evaluate(table, LEARNERS, time="at", checkpoint=saved)
+    assert ("Resumed after row 100." if resumes else "Started afresh") in " ".join(resumed.notes())
+    for found, expected in zip(
+        resumed.models, kp.evaluate(table, LEARNERS, time="at").models, strict=True
+    ):
+        assert found.predict_proba_one({"code": 1}) == expected.predict_proba_one({"code": 1})
 
 
 def test_a_checkpoint_of_the_first_release_resumes(tmp_path):

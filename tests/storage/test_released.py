@@ -20,7 +20,7 @@ MODELS = [path for folder in FOLDERS for path in sorted(folder.glob("*.model"))]
 TRUTH = "".join(label for _, label in fixtures.examples()[fixtures.LEARNED :])
 
 # Learners whose method was changed on purpose after that release.
-IMPROVED = {"0.1.0": {"TemporalEnsemble"}}
+IMPROVED = {"0.1.0": {"SeasonalNaive", "TemporalEnsemble"}}
 
 
 def agreement(first, second):

@@ -1,12 +1,10 @@
-"""Saves a run at intervals, and resumes it on the same data and settings only."""
+"""Saves a run at intervals, and resumes it only if nothing that shaped it has changed."""
 
-import hashlib
 import json
 import time
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import asdict
-from itertools import chain
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, replace
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from kappaplus.common.errors import InputError
+from kappaplus.evaluation.fingerprint import Fingerprint
 from kappaplus.evaluation.predictions import PredictionsFile
 from kappaplus.evaluation.run import Run
 from kappaplus.storage import archive
@@ -22,6 +21,7 @@ from kappaplus.streams.stream import Block
 KIND = "checkpoint"
 LEAST_SECONDS = 1.0  # between saves
 _MOST_SHARE = 0.05  # of a run's time that goes on saving
+_OLD_TIES = "by release 0.1.0, in which rows that share a time saw each other's labels"
 
 
 class Checkpoint:
@@ -29,8 +29,11 @@ class Checkpoint:
     against a fingerprint and passed over. So a pipe resumes too, and a file may have grown."""
 
     def __init__(self, path: str | PathLike[str], run: Run, file: PredictionsFile | None) -> None:
-        self.path, self._run, self._file = Path(path), run, file
-        self._hashes: dict[str, Any] = defaultdict(hashlib.sha256)
+        from kappaplus.recipes.own_code import code_digest
+
+        self.path, self._run, self._file = Path(path).expanduser(), run, file
+        self._fingerprint = Fingerprint(run.stream.schema)
+        self._code = [*map(code_digest, run.learners)]
         self._due = 0.0  # the first save comes at once, to find out early if it cannot be done
 
     def resume(self, blocks: Iterator[Block]) -> Iterator[Block]:
@@ -38,25 +41,18 @@ class Checkpoint:
         if not self.path.exists() or self.path.stat().st_size == 0:
             return blocks
         saved, arrays = archive.read(self.path, KIND)
-        for name, now in self._settings().items():
-            if (then := saved["settings"][name]) != now:
-                raise self._refusal(f"with {name} = {then}, not {now}")
-        rest = self._skip(blocks, saved["rows"])
-        classes = self._classes()[: len(saved["classes"])]
-        found = self._fingerprint()
-        if "format" not in saved:  # the first release's blocks had fewer arrays
-            found = {name: found.get(name, "") for name in saved["fingerprint"]}
-        if found != saved["fingerprint"] or classes != saved["classes"][: len(classes)]:
-            raise self._refusal(f"on other data: the first {saved['rows']:,} rows differ")
-        if self._file:
-            self._file.rewind(saved["predictions"])
-        self._run.restore(arrays)
-        self._run.resumed_at = self._run.rows
+        self._check_settings(saved)
+        if "code" not in saved:
+            return self._resume_version_1(blocks, saved, arrays)
+        rest = self._pass_over(blocks, saved)
+        if (name := _first_difference(saved["columns"], self._fingerprint.columns())) is not None:
+            raise self._refusal(f"with {name} read in another way")
+        self._restore(self._run.restore, saved, arrays)
         return rest
 
     def passed(self, block: Block) -> None:
         """Take note of a block that the run has taken, and save if it is time."""
-        self._absorb(block)
+        self._fingerprint.add(block)
         if time.monotonic() >= self._due:
             self.save()
 
@@ -64,47 +60,96 @@ class Checkpoint:
         if not self._run.rows:
             return
         start = time.monotonic()
-        try:
-            meta = {
-                "format": 2,
-                "settings": self._settings(),
-                "rows": self._run.rows,
-                "fingerprint": self._fingerprint(),
-                "classes": self._classes(),
-                "predictions": self._file.mark() if self._file else None,
-            }
-            archive.write(self.path, KIND, meta, self._run.state())
-        except OSError as error:
-            raise InputError(f"Cannot write {self.path}: {error.strerror}.") from error
+        meta = {
+            "settings": self._settings(),
+            "code": self._code,
+            "rows": self._run.rows,
+            "fingerprint": self._fingerprint.rows(),
+            "columns": self._fingerprint.columns(),
+            "classes": self._classes(),
+            "predictions": self._file.mark() if self._file else None,
+        }
+        archive.write(self.path, KIND, meta, self._run.state())
         end = time.monotonic()
         self._due = end + max(LEAST_SECONDS, (end - start) / _MOST_SHARE)
 
-    def _skip(self, blocks: Iterator[Block], rows: int) -> Iterator[Block]:
-        left = rows
+    def _check_settings(self, saved: dict[str, Any]) -> None:
+        then, now = saved["settings"], self._settings()
+        if (name := _first_difference(then, now)) is not None:
+            values = [settings.get(name, "its default") for settings in (then, now)]
+            raise self._refusal(f"with {name} = {values[0]}, not {values[1]}")
+        for name, old, new in zip(self._run.names, saved.get("code", ()), self._code, strict=False):
+            if old != new:
+                raise self._refusal(f"before the code of {name}, or a library of it, changed")
+
+    def _pass_over(
+        self, blocks: Iterator[Block], saved: dict[str, Any], *takers: Callable[[Block], None]
+    ) -> Iterator[Block]:
+        """Check the rows that were done, hand them to the ``takers``, and return the rest."""
+        self._fingerprint = Fingerprint(self._run.stream.schema)
+        rows = left = saved["rows"]
         for block in blocks:
-            self._absorb(block[:left])
+            for take in self._fingerprint.add, *takers:
+                take(block[:left])
             if len(block) >= left:
-                return chain([block[left:]], blocks)
+                self._check_rows(saved)
+                return filter(len, chain([block[left:]], blocks))
             left -= len(block)
         raise self._refusal(f"on other data: it had {rows:,} rows or more, not {rows - left:,}")
 
-    def _absorb(self, block: Block) -> None:
-        for name, array in vars(block).items():
-            if array is None or not array.size or name == "identifiers":
-                continue
-            if array.dtype == object:
-                self._hashes[name].update("".join(map("{!a},".format, array.flat)).encode())
-            else:
-                self._hashes[name].update(np.ascontiguousarray(array))
+    def _check_rows(self, saved: dict[str, Any]) -> None:
+        found, classes = self._fingerprint.rows(), self._classes()[: len(saved["classes"])]
+        if "code" not in saved:  # times are now found without --time
+            new = {"times", "time_remainders", "label_time_remainders", "texts"}
+            found = {k: v for k, v in found.items() if k not in new - saved["fingerprint"].keys()}
+        if found != saved["fingerprint"] or classes != saved["classes"][: len(classes)]:
+            raise self._refusal(
+                f"on other data, or on data read in another way: the first {saved['rows']:,} rows "
+                "differ"
+            )
 
-    def _fingerprint(self) -> dict[str, str]:
-        return {name: digest.hexdigest() for name, digest in self._hashes.items()}
+    def _restore(
+        self, restore: Callable[[archive.Arrays], None], saved: Any, arrays: archive.Arrays
+    ) -> None:
+        if self._file:
+            self._file.rewind(saved["predictions"])
+        restore(arrays)
+        self._run.resumed_at = self._run.rows
+
+    def _resume_version_1(
+        self, blocks: Iterator[Block], saved: dict[str, Any], arrays: archive.Arrays
+    ) -> Iterator[Block]:
+        """The baselines and counts that release 0.1.0 lacked catch up on the rows that it did."""
+        run, schema = self._run, self._run.stream.schema
+        clock, ties = schema.clock, _TieFinder()
+        if run.stream.repeatable and "time" in schema.roles and clock.simultaneous:
+            ties.finish(self._pass_over(run.stream.blocks(), saved, ties.add))
+            if ties.found:
+                run.notes.append(f"Started afresh, since the checkpoint was made {_OLD_TIES}.")
+                self._fingerprint = Fingerprint(schema)
+                return blocks
+            ties = _TieFinder()
+        schema.clock = replace(clock, simultaneous=False)  # as its learners were taught
+        try:
+            catch_up = getattr(run, "catch_up", lambda block: None)
+            rest = ties.finish(self._pass_over(blocks, saved, ties.add, catch_up))
+        finally:
+            schema.clock = clock
+        if ties.found and clock.simultaneous:
+            raise self._refusal(_OLD_TIES)
+        kinds = arrays.get("learner0/0.row.is_nominal")
+        if kinds is not None and kinds.tolist() != self._fingerprint.kinds():
+            raise self._refusal("with other columns read as nominal")
+        self._restore(getattr(run, "restore_version_1", run.restore), saved, arrays)
+        return rest
 
     def _classes(self) -> list[str]:
         return [str(name) for name in self._run.stream.schema.classes]
 
     def _settings(self) -> dict[str, Any]:
-        settings = {"learners": self._run.names, **asdict(self._run.settings)}
+        given: Any = self._run.settings
+        settings = given.as_json() if hasattr(given, "as_json") else asdict(given)
+        settings = {"learners": self._run.names, **settings}
         settings["a predictions file"] = self._file is not None
         return json.loads(json.dumps(settings))
 
@@ -113,3 +158,25 @@ class Checkpoint:
             f"The checkpoint {self.path} was made {reason}. Delete it, or name another, to "
             "start afresh."
         )
+
+
+class _TieFinder:
+    """Whether two rows share a time, among those that were done and the one that follows."""
+
+    def __init__(self) -> None:
+        self.found, self._latest = False, -np.inf
+
+    def add(self, block: Block) -> None:
+        if block.times is not None:
+            self.found |= bool((np.diff(block.times, prepend=self._latest) == 0).any())
+            self._latest = block.times[-1]
+
+    def finish(self, rest: Iterator[Block]) -> Iterator[Block]:
+        following = list(islice(rest, 1))
+        for block in following:
+            self.add(block[:1])
+        return chain(following, rest)
+
+
+def _first_difference(then: dict[str, Any], now: dict[str, Any]) -> str | None:
+    return next((name for name in now | then if then.get(name) != now.get(name)), None)
