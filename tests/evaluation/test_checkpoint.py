@@ -163,7 +163,8 @@ def test_edited_code_is_refused_and_the_same_code_resumes(source, place, tmp_pat
         (tmp_path / "mine.py").write_text(source.format(answer))
         exec(source.format(answer), vars(notebook))
         learner = kp.SWT(f"{tmp_path}/mine.py:Mine" if place == "file" else notebook.Mine)
-        return kp.evaluate(untidy_stream(90), learner, limit=limit, checkpoint=tmp_path / "c")
+        table = write_table(tmp_path / "t.csv")
+        return kp.evaluate(table, learner, limit=limit, checkpoint=tmp_path / "c")
 
     run(0, 30)
     assert "Resumed after row 30." in run(0, 60).notes()

@@ -97,6 +97,14 @@ def test_dicts_are_typed_alike_in_a_stream_and_row_by_row():
         assert evaluated.predict_proba_one(x) == served.predict_proba_one(x)
 
 
+def test_numbers_name_the_classes_and_categories_that_a_file_spelt(tmp_path):
+    (tmp_path / "t.csv").write_text("code,label\n" + "7,0\n8,1\n" * 20)
+    model = kp.evaluate(tmp_path / "t.csv", "NaiveBayes", nominal="code").models[0]
+    model.learn_one({"code": 8}, 1)
+    assert (model.schema.classes, model.schema.features[0].values) == (["0", "1"], ["7", "8"])
+    assert [model.predict_one({"code": code}) for code in (7, 8.0)] == ["0", "1"]
+
+
 def test_a_refused_row_adds_no_feature(model):
     with pytest.raises(kp.InputError, match="'kind' has held categories"):
         model.learn_one({"new": 1.0, "kind": ["a"]}, "high")

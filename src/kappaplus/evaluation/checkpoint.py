@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
@@ -15,12 +15,14 @@ from kappaplus.common.errors import InputError
 from kappaplus.evaluation.fingerprint import Fingerprint
 from kappaplus.evaluation.predictions import PredictionsFile
 from kappaplus.evaluation.run import Run
+from kappaplus.recipes.own_code import code_digest
 from kappaplus.storage import archive
 from kappaplus.streams.stream import Block
 
 KIND = "checkpoint"
 LEAST_SECONDS = 1.0  # between saves
 _MOST_SHARE = 0.05  # of a run's time that goes on saving
+_CATCH_UP_ROWS = 4096  # at a time, since each has a probability for each class and baseline
 _OLD_TIES = "by release 0.1.0, in which rows that share a time saw each other's labels"
 
 
@@ -29,8 +31,6 @@ class Checkpoint:
     against a fingerprint and passed over. So a pipe resumes too, and a file may have grown."""
 
     def __init__(self, path: str | PathLike[str], run: Run, file: PredictionsFile | None) -> None:
-        from kappaplus.recipes.own_code import code_digest
-
         self.path, self._run, self._file = Path(path).expanduser(), run, file
         self._fingerprint = Fingerprint(run.stream.schema)
         self._code = [*map(code_digest, run.learners)]
@@ -131,8 +131,7 @@ class Checkpoint:
             ties = _TieFinder()
         schema.clock = replace(clock, simultaneous=False)  # as its learners were taught
         try:
-            catch_up = getattr(run, "catch_up", lambda block: None)
-            rest = ties.finish(self._pass_over(blocks, saved, ties.add, catch_up))
+            rest = ties.finish(self._pass_over(blocks, saved, ties.add, self._catch_up))
         finally:
             schema.clock = clock
         if ties.found and clock.simultaneous:
@@ -140,16 +139,18 @@ class Checkpoint:
         kinds = arrays.get("learner0/0.row.is_nominal")
         if kinds is not None and kinds.tolist() != self._fingerprint.kinds():
             raise self._refusal("with other columns read as nominal")
-        self._restore(getattr(run, "restore_version_1", run.restore), saved, arrays)
+        self._restore(run.restore_version_1, saved, arrays)
         return rest
+
+    def _catch_up(self, block: Block) -> None:
+        for piece in block.split(_CATCH_UP_ROWS):
+            self._run.catch_up(piece)
 
     def _classes(self) -> list[str]:
         return [str(name) for name in self._run.stream.schema.classes]
 
     def _settings(self) -> dict[str, Any]:
-        given: Any = self._run.settings
-        settings = given.as_json() if hasattr(given, "as_json") else asdict(given)
-        settings = {"learners": self._run.names, **settings}
+        settings = {"learners": self._run.names, **self._run.settings.as_json()}
         settings["a predictions file"] = self._file is not None
         return json.loads(json.dumps(settings))
 

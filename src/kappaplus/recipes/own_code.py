@@ -1,4 +1,4 @@
-"""A digest of the user's own code in a learner, so that what it stored is not reused after an edit."""
+"""A digest of the user's own code in a learner, so that nothing stored outlives an edit."""
 
 import hashlib
 import inspect
@@ -74,10 +74,10 @@ class _Reader:
         if library == "kappaplus" or library in sys.stdlib_module_names:
             return False
         file = getattr(sys.modules.get(str(name)), "__file__", None)
-        if file and {"site-packages", "dist-packages"} & {*Path(file).parts}:
-            if version := getattr(sys.modules.get(library), "__version__", None):
-                self.libraries.add(f"{library} {version}")
-                return False
+        version = getattr(sys.modules.get(library), "__version__", None)
+        if file and version and {"site-packages", "dist-packages"} & {*Path(file).parts}:
+            self.libraries.add(f"{library} {version}")
+            return False
         # The script that starts a run is not taken whole, since it also holds the limit.
         if file and file.endswith(".py") and name != "__main__" and Path(file).is_file():
             self.files.add(file)

@@ -2,8 +2,11 @@
 
 import copy
 import math
-from collections.abc import Hashable, Mapping
+from collections.abc import Container, Hashable, Mapping
+from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from kappaplus.common.errors import InputError
 from kappaplus.common.limits import MAX_CLASSES, MAX_FEATURES, MAX_NOMINAL_VALUES
@@ -49,7 +52,9 @@ class Vocabulary:
         for name, value in list(tidy.items()):
             if (codes := self.codes[self.columns[name]]) is None or value in codes:
                 continue
-            if codes[_NEW] >= MAX_NOMINAL_VALUES:  # later ones are missing, to bound the model
+            if (text := _as_written(value, codes)) is not None:
+                tidy[name] = text
+            elif codes[_NEW] >= MAX_NOMINAL_VALUES:  # later ones are missing, to bound the model
                 del tidy[name]
             elif adding:
                 self.schema.features[self.columns[name]].values.append(value)  # type: ignore[union-attr]
@@ -61,13 +66,15 @@ class Vocabulary:
     def check_label(self, y: Hashable) -> None:
         if not is_hashable(y):
             raise InputError(f"A label is text, a number or the like, not a {type(y).__name__}.")
-        if y not in self.labels and not is_null(y) and len(self.labels) >= MAX_CLASSES:
+        if y not in self.labels and not is_null(y) and len(self.schema.classes) >= MAX_CLASSES:
             raise InputError(f"A model takes at most {MAX_CLASSES:,} classes. Is this regression?")
 
     def label(self, y: Hashable) -> int:
         if y not in self.labels:
-            self.labels[y] = len(self.schema.classes)
-            self.schema.classes.append(y)
+            text = _as_written(y, self.labels)
+            self.labels[y] = len(self.schema.classes) if text is None else self.labels[text]
+            if text is None:
+                self.schema.classes.append(y)
         return self.labels[y]
 
     def entity(self, name: Hashable, adding: bool = False) -> int:
@@ -119,6 +126,17 @@ def _checked(name: Hashable, value: Any, nominal: bool) -> Any:
             f"The feature {name!r} has held numbers, but now holds {value!r}."
         ) from None
     return number if math.isfinite(number) else math.nan
+
+
+def _as_written(value: Any, known: Container[Any]) -> str | None:
+    """The known text for a number or a boolean. A model that learned from a file has only text."""
+    if isinstance(value, bool | np.bool_):
+        spellings = [str(value), str(value).lower(), str(value).upper(), str(int(value))]
+    elif isinstance(value, Real):
+        spellings = [_spelling(value), f"{value}.0", str(value)]
+    else:
+        return None
+    return next((text for text in spellings if text in known), None)
 
 
 def _spelling(entity: Hashable) -> str:
