@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from kappaplus.common.errors import InputError
+from kappaplus.common.files import writing
 from kappaplus.evaluation.fingerprint import Fingerprint
 from kappaplus.evaluation.predictions import PredictionsFile
 from kappaplus.evaluation.run import Run
@@ -86,7 +87,6 @@ class Checkpoint:
         self, blocks: Iterator[Block], saved: dict[str, Any], *takers: Callable[[Block], None]
     ) -> Iterator[Block]:
         """Check the rows that were done, hand them to the ``takers``, and return the rest."""
-        self._fingerprint = Fingerprint(self._run.stream.schema)
         rows = left = saved["rows"]
         for block in blocks:
             for take in self._fingerprint.add, *takers:
@@ -99,9 +99,9 @@ class Checkpoint:
 
     def _check_rows(self, saved: dict[str, Any]) -> None:
         found, classes = self._fingerprint.rows(), self._classes()[: len(saved["classes"])]
-        if "code" not in saved:  # times are now found without --time
-            new = {"times", "time_remainders", "label_time_remainders", "texts"}
-            found = {k: v for k, v in found.items() if k not in new - saved["fingerprint"].keys()}
+        if "code" not in saved:  # blocks have gained arrays, and times are found without --time
+            compared = {"weights", "entities", "label_times", "predictions", *saved["fingerprint"]}
+            found = {name: digest for name, digest in found.items() if name in compared}
         if found != saved["fingerprint"] or classes != saved["classes"][: len(classes)]:
             raise self._refusal(
                 f"on other data, or on data read in another way: the first {saved['rows']:,} rows "
@@ -121,26 +121,41 @@ class Checkpoint:
     ) -> Iterator[Block]:
         """The baselines and counts that release 0.1.0 lacked catch up on the rows that it did."""
         run, schema = self._run, self._run.stream.schema
-        clock, ties = schema.clock, _TieFinder()
-        if run.stream.repeatable and "time" in schema.roles and clock.simultaneous:
-            ties.finish(self._pass_over(run.stream.blocks(), saved, ties.add))
-            if ties.found:
-                run.notes.append(f"Started afresh, since the checkpoint was made {_OLD_TIES}.")
-                self._fingerprint = Fingerprint(schema)
-                return blocks
-            ties = _TieFinder()
+        clock = schema.clock
+        if "time" in schema.roles and clock.simultaneous:
+            has_tie = _tie_finder(saved["rows"])
+            if not run.stream.repeatable:
+                blocks = self._refusing(has_tie, blocks)
+            elif any(map(has_tie, run.stream.blocks())):
+                return self._start_afresh(blocks)
         schema.clock = replace(clock, simultaneous=False)  # as its learners were taught
         try:
-            rest = ties.finish(self._pass_over(blocks, saved, ties.add, self._catch_up))
+            rest = self._pass_over(blocks, saved, self._catch_up)
         finally:
             schema.clock = clock
-        if ties.found and clock.simultaneous:
-            raise self._refusal(_OLD_TIES)
         kinds = arrays.get("learner0/0.row.is_nominal")
         if kinds is not None and kinds.tolist() != self._fingerprint.kinds():
             raise self._refusal("with other columns read as nominal")
         self._restore(run.restore_version_1, saved, arrays)
         return rest
+
+    def _refusing(
+        self, has_tie: Callable[[Block], bool], blocks: Iterator[Block]
+    ) -> Iterator[Block]:
+        for block in blocks:
+            if has_tie(block):
+                raise self._refusal(_OLD_TIES)
+            yield block
+
+    def _start_afresh(self, blocks: Iterator[Block]) -> Iterator[Block]:
+        if (kept := self.path.with_name(f"{self.path.name}.old")).exists():
+            raise self._refusal(_OLD_TIES)
+        with writing(kept):
+            self.path.rename(kept)
+        self._run.notes.append(
+            f"Started afresh: the checkpoint was made {_OLD_TIES}. It is now {kept.name}."
+        )
+        return blocks
 
     def _catch_up(self, block: Block) -> None:
         for piece in block.split(_CATCH_UP_ROWS):
@@ -161,22 +176,17 @@ class Checkpoint:
         )
 
 
-class _TieFinder:
-    """Whether two rows share a time, among those that were done and the one that follows."""
+def _tie_finder(rows: int) -> Callable[[Block], bool]:
+    """Takes blocks in turn, and says if two of the first ``rows`` and the next share a time."""
+    latest, left = -np.inf, rows + 1
 
-    def __init__(self) -> None:
-        self.found, self._latest = False, -np.inf
+    def has_tie(block: Block) -> bool:
+        nonlocal latest, left
+        times = np.append(latest, () if block.times is None else block.times[: max(left, 0)])
+        latest, left = times[-1], left - len(block)
+        return bool((np.diff(times) == 0).any())
 
-    def add(self, block: Block) -> None:
-        if block.times is not None:
-            self.found |= bool((np.diff(block.times, prepend=self._latest) == 0).any())
-            self._latest = block.times[-1]
-
-    def finish(self, rest: Iterator[Block]) -> Iterator[Block]:
-        following = list(islice(rest, 1))
-        for block in following:
-            self.add(block[:1])
-        return chain(following, rest)
+    return has_tie
 
 
 def _first_difference(then: dict[str, Any], now: dict[str, Any]) -> str | None:
