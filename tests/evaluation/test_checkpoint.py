@@ -212,4 +212,7 @@ def test_a_first_release_checkpoint_never_mixes_two_rules_for_ties(name, resumes
 def test_a_checkpoint_of_the_first_release_resumes(tmp_path):
     resumed = fixture_run(100, shutil.copy(FIXTURE, tmp_path))
     assert "Resumed after row 40." in resumed.notes
-    assert figures(resumed) == figures(fixture_run(100))
+    found, expected = resumed.to_dict(), fixture_run(100).to_dict()
+    assert found["baselines"] == expected["baselines"]
+    for figure in "accuracy", "kappa", "kappa_plus", "margin", "margin_interval", "verdict":
+        assert found["results"][0][figure] == expected["results"][0][figure]
