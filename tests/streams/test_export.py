@@ -64,7 +64,7 @@ def test_times_and_entities_are_written_exactly(read, tmp_path, unit):
             assert_array_equal(getattr(rows, name), getattr(expected, name))
 
 
-def test_a_late_class_gets_its_column_of_probabilities(tmp_path):
+def test_a_late_class_gets_its_column_of_probabilities(read, tmp_path):
     schema = Schema([], classes=["a\nb"])
     run = SimpleNamespace(stream=SimpleNamespace(schema=schema, files=[]), names=["M()", "N()"])
     with PredictionsFile(tmp_path / "p.csv", run, False, probabilities=True) as file:
@@ -76,3 +76,25 @@ def test_a_late_class_gets_its_column_of_probabilities(tmp_path):
     assert frame[["M():a\nb", "M():c"]].to_numpy().tolist() == [[1, 0], [0.25, 0.75]]
     assert frame[["N():a\nb", "N():c"]].isna().all(axis=None)
     assert [path.name for path in tmp_path.iterdir()] == ["p.csv"]
+    rows = read(tmp_path / "p.csv", probabilities=("M():",)).rows
+    assert rows.probabilities[:, 0].tolist() == [[1, 0], [0.25, 0.75]]
+
+
+def test_score_gives_a_predictions_file_the_figures_of_its_run(tmp_path):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=600)
+    table = pd.DataFrame(
+        {
+            "day": np.datetime64("2024-01-01") + rng.integers(60, size=600),
+            "shop": rng.choice([*"abc"], 600),
+            "x": x,
+            "y": np.where(x + rng.normal(size=600) > 0, "up", "down"),
+        }
+    )
+    table.loc[table["day"] > "2024-02-20", "y"] = "late"
+    path, options = tmp_path / "p.csv", {"entity": "shop", "time": "day", "metric": "brier"}
+    made = kp.evaluate(table, "NaiveBayes", predictions=path, probabilities=True, **options)
+    scored = kp.score(path, probabilities="NaiveBayes():", **options)
+    for figure in ("accuracy", "margin"):
+        expected = getattr(made.results[0], figure)
+        assert getattr(scored.results[0], figure) == pytest.approx(expected)

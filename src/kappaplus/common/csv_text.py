@@ -18,7 +18,7 @@ _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _HARMLESS = re.compile(r"[+-]|[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _NEEDS_QUOTES = re.compile(r'[",;\t\n|]|^[\s#]|\s$')
 # The third column is named by a learner's spec, such as NaiveBayes() or mine.py:model.
-_PREDICTIONS = re.compile(rb'row,label,"?(?:[\w.]+\(|[^,\n]+\.py:).*\n1,')
+_PREDICTIONS = re.compile(rb'row,label,"?(?:[\w.]+\(|[^,\n]+\.py:).*\n\d+,')
 
 
 def is_predictions(head: bytes) -> bool:

@@ -5,7 +5,7 @@ import re
 import shutil
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -14,7 +14,7 @@ import numpy as np
 from kappaplus.common.arrays import FloatMatrix, IntMatrix
 from kappaplus.common.csv_text import csv_cell, is_predictions, numbered
 from kappaplus.common.errors import InputError
-from kappaplus.common.files import FileKind, PathName, publish, replacing, writing
+from kappaplus.common.files import FileKind, PathName, exclusively, publish, replacing, writing
 from kappaplus.evaluation.input_order import InputOrder
 from kappaplus.evaluation.run import Run
 from kappaplus.streams.cells_out import CodeCells, lines, number_cells, time_columns
@@ -50,7 +50,7 @@ class PredictionsFile:
     def __enter__(self) -> Self:
         with writing(self.path), ExitStack() as stack:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._lock(stack)
+            stack.enter_context(exclusively(self.path, wait=False))
             if self._size and not self._starts_as_marked(self._draft):
                 self._recover_draft()
             if not self._keep_draft:
@@ -67,16 +67,6 @@ class PredictionsFile:
             self._file.close()
             if failure is None:
                 self._finish()
-
-    def _lock(self, stack: ExitStack) -> None:
-        from filelock import FileLock, Timeout
-
-        path = self._draft.with_suffix(".lock")
-        try:
-            stack.enter_context(FileLock(path, timeout=0))
-        except Timeout:
-            raise InputError(f"Another run is writing {self.path}. Choose another name.") from None
-        stack.callback(_remove_lock, path)
 
     def write(
         self, block: Block, predictions: IntMatrix, probabilities: Sequence[FloatMatrix | None] = ()
@@ -161,11 +151,6 @@ class PredictionsFile:
             while data := file.read(min(left, 1 << 20)):
                 checksum, left = zlib.crc32(data, checksum), left - len(data)
         return left == 0 and checksum == self._checksum
-
-
-def _remove_lock(path: Path) -> None:
-    with suppress(OSError):  # Windows keeps an open file, and there the library removes it
-        path.unlink()
 
 
 def _line(names: Sequence[str]) -> bytes:

@@ -17,7 +17,7 @@ from kappaplus.streams.columns.cells import (
     distinct_array,
     first_row,
 )
-from kappaplus.streams.columns.spellings import Key, category_key, exact_key, name_key  # noqa: F401
+from kappaplus.streams.columns.spellings import Key, exact_key, name_key
 
 ABSENT = -1
 _OVERFLOW = -2
