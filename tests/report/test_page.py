@@ -62,7 +62,7 @@ def with_verdicts(scored, verdicts, stands_out):
         results=[Score("Tree()", verdict=own, no_change_verdict=alone) for own, alone in verdicts],
         baseline_scores={"no_change": Score("", 0.74), "majority": Score("", 0.75)},
         strongest_baseline="majority",
-        rivals={"accuracy": Rival("majority", stands_out, 0.0)},
+        rivals={"accuracy": Rival("majority", stands_out)},
     )
 
 

@@ -1,6 +1,7 @@
 """Two classes when a missed event and a false alarm cost differently."""
 
 from bisect import bisect_left
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from kappaplus.analysis.formulas import at_or_above, ratio
 from kappaplus.analysis.intervals import ALPHA, Estimate
-from kappaplus.analysis.margins import ENSEMBLE, Field, fixed_answers
+from kappaplus.analysis.margins import ENSEMBLE, Field, evidence_of_pattern, fixed_answers
 from kappaplus.analysis.measures import Measures
 from kappaplus.common.arrays import Floats, IntMatrix
 from kappaplus.evaluation.forecasts import BAND_BITS, BANDS, bin_starts
@@ -33,6 +34,7 @@ class Costs:
         self.event = int(measures.class_counts.argmin()) if named is None else named
         self._flipped = self.event != self.scorer.counted_event
         self._cuts = np.abs(_EDGES[:, None] - 1 / (1 + MISS_COSTS)).argmin(axis=0)
+        self._pattern = evidence_of_pattern(measures)
         self._errors, self._field = cache(self._errors_at_each), cache(self._field_at)
 
     def winning_range(self, predictor: int) -> Interval | None:
@@ -79,7 +81,7 @@ class Costs:
             misses, false_alarms = np.broadcast_to(errors, (*errors.shape[:2], len(MISS_COSTS)))
             return misses, false_alarms
         bands = self._oriented(self.scorer.forecasts[predictor].bands[: self.measures.segments])
-        alarms = at_or_above(bands)
+        alarms = at_or_above(bands.astype(np.int64))
         return alarms[:, 1, :1] - alarms[:, 1, self._cuts], alarms[:, 0, self._cuts]
 
     def _oriented(self, histogram: Any) -> Any:
@@ -98,11 +100,12 @@ class Costs:
         return self.measures.cost((misses[:, step], false_alarms[:, step]), MISS_COSTS[step])
 
     def _field_at(self, step: int) -> Field:
-        return Field(
+        field = Field(
             {key: self._estimate(p, step) for key, p in self.scorer.baselines.items()},
             fixed_answers(self.measures, self.event, MISS_COSTS[step]),
             self._estimate(self.scorer.blind["informed"], step).value,
         )
+        return replace(field, pattern=max(field.evidence, self._pattern))
 
     def _histogram(self, predictor: int) -> tuple[Floats, Any]:
         """Rising probabilities of the event, and the rows of each label that were given them."""
@@ -111,7 +114,7 @@ class Costs:
             bins, counts = self.measures.histogram(predictor)
             middles = (bin_starts(bins) + bin_starts(bins + 1)) / 2
         else:
-            counts = sums.bands.sum(axis=0)
+            counts = sums.bands.sum(axis=0, dtype=float)
             used = counts.any(axis=0)
             middles, counts = ((_EDGES[:-1] + _EDGES[1:]) / 2)[used], counts[:, used]
         return 1 - middles[::-1] if self._flipped else middles, self._oriented(counts)

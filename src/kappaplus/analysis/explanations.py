@@ -13,6 +13,7 @@ PRICE_RULE = (
 
 
 def explanations(run: Run, evaluation: Evaluation) -> Iterator[str]:
+    yield from run.notes
     if run.resumed_at:
         yield f"Resumed after row {run.resumed_at:,}."
     if not run.counts_by_class:

@@ -8,7 +8,7 @@ Runs and seasons much shorter than the fastest cosine are allowed for, with no b
 
 import math
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -106,13 +106,13 @@ class Estimate:
     def degrees(self) -> int:
         return len(self.projections)
 
-    @property
+    @cached_property
     def variance(self) -> float:
         """With one row's worth added. Without it, three lucky rows would look certain."""
         return self.covariance(self) + self.grain**2
 
     def covariance(self, other: "Estimate") -> float:
-        return float(np.mean(self.projections * other.projections))
+        return float(self.projections @ other.projections) / self.degrees
 
     def equals(self, other: "Estimate") -> bool:
         return self.value == other.value and np.array_equal(self.swings, other.swings)

@@ -1,7 +1,7 @@
 """The lead over the best predictor that never looks at the inputs."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kappaplus.analysis.intervals import ALPHA, Estimate
 from kappaplus.analysis.measures import Measures
@@ -15,7 +15,9 @@ NOTABLE = 0.05
 
 # A predictor that knew the labels' pattern is taken to gain at most this many times what the
 # ensemble has plainly gained from it. So labels that show no pattern cost a model nothing.
-_UNLEARNED = 4.0
+_UNLEARNED = 8.0
+
+_SLOWEST = 3.0  # times what the ensemble gains by seeing each label first
 
 
 def verdict(interval: Interval) -> Verdict:
@@ -31,11 +33,13 @@ class Field:
         baselines: By key.
         guesses: What guessing would score if it knew the classes' shares.
         informed: The value of the ensemble's informed variant.
+        pattern: The share of the cost of learning that is allowed for.
     """
 
     baselines: dict[str, Estimate]
     guesses: Sequence[Estimate]
     informed: float
+    pattern: float = 1.0
 
     @property
     def strongest(self) -> str:
@@ -53,14 +57,29 @@ class Field:
         return lead.value > max(lead.half_width(), NOTABLE * no_change.shortfall)
 
     @property
-    def learning_cost(self) -> float:
-        """How much better the ensemble would have done, had it known the pattern from row 1."""
-        ensemble = self.baselines[ENSEMBLE]
-        cost = self.informed - ensemble.value
-        plain = [self.baselines[key] for key in ("no_change", "majority") if key in self.baselines]
+    def evidence(self) -> float:
+        """From 0 to 1: how plainly the ensemble gains from a pattern in the labels."""
+        ensemble, shares = self.baselines[ENSEMBLE], [1.0]
+        plain = [self.baselines[key] for key in ("no_change", "majority")]
         for gain in (ensemble - other for other in [*plain, *self.guesses]):
-            cost = min(cost, _UNLEARNED * (gain.value - gain.variance**0.5))
-        return max(cost, 0.0)
+            noise = gain.variance**0.5
+            shares.append(_UNLEARNED * (gain.value - noise) / max(self._foresight, noise))
+        return max(0.0, min(shares))
+
+    @property
+    def _foresight(self) -> float:
+        return max(0.0, self.informed - self.baselines[ENSEMBLE].value)
+
+    def learning_cost(self, own: Estimate) -> float:
+        """How much better the ensemble would have done, had it known the pattern from row 1.
+
+        The truth lies halfway between a forecast made before a label is learned and one made
+        after. That misses a pattern which the ensemble was slow to notice, so the cost is raised,
+        within bounds, to the part of the result's lead that does not last into the second half.
+        """
+        swings = (own - self.baselines[ENSEMBLE]).swings
+        passing = 2 * float(swings[: len(swings) // 2].sum())
+        return self.pattern * min(max(passing, self._foresight / 2), _SLOWEST * self._foresight)
 
     def interval(
         self, own: Estimate, half_width: Callable[[Estimate, float], float] = Estimate.half_width
@@ -79,13 +98,27 @@ class Field:
             return own.value - rival.value - calmer * half_width(own - rival, ALPHA)
 
         rivals = distinct(self.baselines.values())
-        allowed = lowest(self.baselines[ENSEMBLE]) - self.learning_cost
+        allowed = lowest(self.baselines[ENSEMBLE]) - self.learning_cost(own)
         leads = [own - rival for rival in rivals]
         high = min(lead.value + half_width(lead, ALPHA / len(leads)) for lead in leads)
         return [min(allowed, *map(lowest, [*rivals, *self.guesses])), high]
 
 
 def field_of(measures: Measures, metric: str) -> Field:
+    """A proper loss always allows for learning, which costs a result little. By other metrics
+    even a faint pattern would be worth much, so the labels must show one."""
+    field = _field(measures, metric)
+    if METRICS[metric].kind == "loss":
+        return field
+    return replace(field, pattern=max(field.evidence, evidence_of_pattern(measures)))
+
+
+def evidence_of_pattern(measures: Measures) -> float:
+    metrics = ["accuracy", "balanced_accuracy"] if measures.has_class_sums else ["accuracy"]
+    return max(_field(measures, metric).evidence for metric in metrics)
+
+
+def _field(measures: Measures, metric: str) -> Field:
     def estimate(key: str) -> Estimate:
         return measures.estimate(metric, variant(measures, metric, key))
 

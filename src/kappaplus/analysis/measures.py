@@ -29,6 +29,8 @@ class Measures:
         self._without_class_counts = () if run.counts_by_class else self.scorer.results
         self._cosines = Cosines(self.sizes)
         self.estimate: Callable[[str, int], Estimate] = cache(self._estimate)
+        self.value: Callable[[str, int], float] = cache(self._value)
+        self._class_sums: Callable[[int], Any] = cache(self._class_sums_of)
         self.histogram: Callable[[int], tuple[Ints, FloatMatrix]] = cache(self._histogram)
 
     def allows(self, metric: str, predictor: int) -> bool:
@@ -45,7 +47,7 @@ class Measures:
                 return self.scorer.goal.miss_cost is not None
         return True
 
-    def value(self, metric: str, predictor: int) -> float:
+    def _value(self, metric: str, predictor: int) -> float:
         """As users know it: a loss is positive."""
         match METRICS[metric].kind:
             case "class":
@@ -119,8 +121,8 @@ class Measures:
     def class_totals(self, predictor: int) -> IntMatrix:
         return _by_kind(self.tally.outcomes, predictor)
 
-    def _class_sums(self, predictor: int) -> Any:
-        return self._by_segment(_by_kind(self.tally.point_outcomes, predictor))
+    def _class_sums_of(self, predictor: int) -> Any:
+        return self._by_segment(_by_kind(self.tally.point_outcomes[: self.segments], predictor))
 
     def labels_by_segment(self, event: int) -> tuple[Ints, Ints]:
         """The rows with the event, and those without."""

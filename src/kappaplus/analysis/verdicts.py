@@ -103,9 +103,7 @@ class _Judge:
         if self._defined(metric):
             for name in dict.fromkeys([metric, *(score.metric for score in evaluation.results)]):
                 field = self.field(name)
-                evaluation.rivals[name] = Rival(
-                    field.strongest, field.stands_out, field.learning_cost
-                )
+                evaluation.rivals[name] = Rival(field.strongest, field.stands_out)
             evaluation.strongest_baseline = evaluation.rivals[metric].baseline
             self._compare(evaluation)
         if curves:
@@ -145,7 +143,7 @@ class _Judge:
     def _margins(self, score: Score, predictor: int) -> None:
         metric = score.metric
         field, own = self.field(metric), self.measures.estimate(metric, predictor)
-        score.margin = own.value - field.best.value
+        score.margin, score.learning_cost = own.value - field.best.value, field.learning_cost(own)
         score.margin_interval = _bounded(field.interval(own), metric)
         score.verdict = verdict(score.margin_interval)
         score.no_change_verdict = verdict((own - field.baselines["no_change"]).interval())

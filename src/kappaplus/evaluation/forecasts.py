@@ -11,6 +11,7 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
 from kappaplus.common.arrays import FloatMatrix, Floats, IntCube, IntMatrix, Ints
 from kappaplus.compiled import inline, kernel
@@ -43,7 +44,7 @@ class ForecastTally:
         self.blind, self.ranked = blind, ranked
         self.stride = 1
         self.losses = np.zeros((MAX_POINTS, 4), np.int64)
-        self.bands = np.zeros((MAX_POINTS, 2, BANDS), np.int64)
+        self.bands = np.zeros((MAX_POINTS, 2, BANDS), np.uint32)
         self.places = np.zeros((MAX_POINTS * ranked, 2, BANDS), np.int64)
         self.bins = np.zeros((2 * ranked, BINS), np.int64)
 
@@ -110,7 +111,7 @@ def _add(
     threshold: float,
     blind: bool,
     losses: IntMatrix,
-    bands: IntCube,
+    bands: NDArray[np.uint32],
     places: IntCube,
     bins: IntMatrix,
 ) -> None:

@@ -94,6 +94,7 @@ class Score:
     metric: str = "accuracy"  # what its margin and verdict rest on
     metrics: dict[str, float] = field(default_factory=dict)  # all that its output allows
     metric_interval: Interval | None = None
+    learning_cost: float | None = None  # the ensemble's, by which margin_interval reaches lower
     no_change_verdict: Verdict = "inconclusive"  # against No-Change alone
     depends_on_costs: bool = False  # accuracy and balanced accuracy disagree, on lopsided labels
     cost_range: Interval | None = None  # the miss costs at which it beats every blind baseline
@@ -110,7 +111,6 @@ class Rival:
 
     baseline: str  # the strongest; a key of BASELINE_NAMES
     stands_out: bool  # whether it is clearly stronger than No-Change
-    learning_cost: float  # allowed for in the lower end of each margin's interval
 
 
 @dataclass

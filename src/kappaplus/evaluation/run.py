@@ -40,6 +40,7 @@ class Run:
         self.learners = [learner.clone(settings.seed) for learner in learners]
         self.names = [*map(repr, learners), *settings.logged]
         self.seconds = [0.0] * len(learners)
+        self.notes: list[str] = []
         self.probabilities: list[FloatMatrix | None] = []
         self.interrupted, self.resumed_at, self.counts_by_class = False, 0, True
         self.schedule = Schedule(stream.schema, settings.schedule)

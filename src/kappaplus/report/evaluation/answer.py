@@ -149,7 +149,7 @@ def _best(group: Evaluation, results: int) -> str:
             sentence += metric.show(blind)
         low, high = (metric.show_lead(end, unit=False) for end in best.margin_interval)
         sentence += f" (95% interval: {low} to {high})"
-        cost = group.rivals[group.metric].learning_cost
+        cost = best.learning_cost or 0.0
         if -cost < best.margin_interval[0] <= 0:
             sentence += (
                 f". The interval allows {metric.show_lead(cost).lstrip('+')} for what the blind "
