@@ -1,6 +1,6 @@
 """Data in memory: pandas, Polars and Arrow tables, and ``(X, y)`` pairs."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import Cells, from_numpy
 from kappaplus.streams.table import Kind, RawColumn, RawTable, Rows, counting_from, run_size
+from kappaplus.streams.values import whole
 
 
 class FrameTable(RawTable):
@@ -55,13 +56,13 @@ def frame_table(data: Any) -> FrameTable | None:
         cells = [_cells(data.index.get_level_values(name)) for name in levels]
         for name, series in data.items():
             cells.append(_cells(series))
-            columns.append(RawColumn(name, _declared_kind(cells[-1])))
+            columns.append(_declared(name, cells[-1]))
         return FrameTable(columns, cells)
     if hasattr(data, "get_columns"):  # Polars, not all of whose types Arrow has
         data = {series.name: series for series in data.get_columns()}
     if isinstance(data, Mapping):
         cells = [_cells(values) for values in data.values()]
-        columns = [RawColumn(name, _declared_kind(c)) for name, c in zip(data, cells, strict=True)]
+        columns = [_declared(name, c) for name, c in zip(data, cells, strict=True)]
         return FrameTable(columns, cells)
     if hasattr(data, "__arrow_c_stream__") and hasattr(data, "columns"):
         table = pa.table(data)
@@ -104,7 +105,7 @@ def _matrix_table(x: Any) -> FrameTable:
 def arrow_columns(schema: pa.Schema) -> list[RawColumn]:
     index = (schema.pandas_metadata or {}).get("index_columns", [])  # pandas saves these last
     return [
-        RawColumn(field.name, Kind.INDEX if field.name in index else _declared_kind(field))
+        RawColumn(field.name, Kind.INDEX) if field.name in index else _declared(field.name, field)
         for field in schema
     ]
 
@@ -130,9 +131,15 @@ def arrow_rows(
         yield run()
 
 
-def _declared_kind(typed: Any) -> Kind | None:
-    categorical = hasattr(typed, "type") and pa.types.is_dictionary(typed.type)
-    return Kind.NOMINAL if categorical else None
+def _declared(name: Hashable, typed: Any) -> RawColumn:
+    """What the type of an array or an Arrow field says: categories, or whole numbers."""
+    kind = getattr(typed, "type", pa.null())
+    if pa.types.is_dictionary(kind):
+        return RawColumn(name, Kind.NOMINAL)
+    integers = pa.types.is_integer(kind) or (
+        isinstance(typed, np.ndarray) and typed.dtype.kind in "iu"
+    )
+    return RawColumn(name, restore=whole if integers else float)
 
 
 def _cells(values: Any) -> Cells:

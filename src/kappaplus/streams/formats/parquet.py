@@ -50,6 +50,7 @@ def embedded_table(dataset: Dataset) -> RawTable:
     *features, target = table.columns
     numeric = len(features) - dataset.binary_features
     for position, column in enumerate(features):
+        column.restore = float  # as in the published files, however they are stored here
         column.kind, column.values = (
             (Kind.NUMERIC, None) if position < numeric else (Kind.NOMINAL, (0, 1))
         )
