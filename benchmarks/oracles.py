@@ -71,7 +71,7 @@ def run_on(stream: Labels, probabilities: list, classes: list, goal: Goal | None
         schema, Block(np.empty((rows, 0)), stream.labels, predictions=predictions, **arrays)
     )
     names = [*map(str, range(predictions.shape[1]))]
-    return prequential(log, [], logged=names, goal=goal, information=True)
+    return prequential(log, [], logged=names, goal=goal)
 
 
 def called_better(stream: Labels) -> dict[str, bool]:

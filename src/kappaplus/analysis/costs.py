@@ -12,13 +12,13 @@ from kappaplus.analysis.intervals import ALPHA, Estimate
 from kappaplus.analysis.margins import ENSEMBLE, Field, evidence_of_pattern, fixed_answers
 from kappaplus.analysis.measures import Measures
 from kappaplus.common.arrays import Floats, IntMatrix
-from kappaplus.evaluation.forecasts import BAND_BITS, BANDS, bin_starts
+from kappaplus.evaluation.bins import BAND_BITS, BANDS, probabilities_at
 from kappaplus.evaluation.results import EventCurves, Events, Interval
 
 # Two digits, and about 24 steps to each power of ten.
 MISS_COSTS = np.array([float(f"{10 ** (step / 24):.2g}") for step in range(-96, 97)])
 
-_EDGES = bin_starts(np.arange(BANDS + 1) << BAND_BITS)
+_EDGES = probabilities_at(np.arange(BANDS + 1) << BAND_BITS)
 _GROUPS, _CURVE_POINTS = 10, 100
 
 
@@ -111,8 +111,8 @@ class Costs:
         """Rising probabilities of the event, and the rows of each label that were given them."""
         sums = self.scorer.forecasts[predictor]
         if sums.ranked:
-            bins, counts = self.measures.histogram(predictor)
-            middles = (bin_starts(bins) + bin_starts(bins + 1)) / 2
+            keys, counts = self.measures.histogram(predictor)
+            middles = probabilities_at(keys)
         else:
             counts = sums.bands.sum(axis=0, dtype=float)
             used = counts.any(axis=0)

@@ -15,8 +15,8 @@ from kappaplus.detectors.rise import caution, rise
 from kappaplus.evaluation.results import Decline
 from kappaplus.streams.stream import Schema
 
-_THRESHOLD = 12.0
-_LEAST_ROWS = 30  # in a final stretch
+_THRESHOLD = 16.0
+_LEAST_ROWS = 100  # in a final stretch
 _LONGEST_SHARE = 0.8  # of the log
 _LEAST_BATCHES = 8
 _REMNANT = 0.1  # of the earlier lead; no more than this is as good as none
@@ -36,7 +36,7 @@ def recent_decline(
     likeliest = starts[np.argmax(leads.fall(starts) * leads.balance(starts) ** 0.5)]
 
     # A gradual decline is at its worst well after its likeliest start.
-    for share in (1, 2, 4):
+    for share in (1, 2, 4, 8):
         start = min(measures.segments - (measures.segments - likeliest) // share, starts[-1])
         before, since = leads.means(start)
         variance = leads.long_run_variance(start)
@@ -88,6 +88,8 @@ class _Series:
         """Of a row before ``start``, from batches as long as the final stretch, if enough fit."""
         longest = max(1, min(len(self._sums) - start, start // _LEAST_BATCHES))
         earlier: Floats = self._sums[:start] - self._sums[:start].mean()
+        places = np.arange(start) - (start - 1) / 2
+        earlier -= places * np.sum(places * earlier) / np.sum(places**2)  # a slow fade is no noise
         variances = [
             np.mean(np.convolve(earlier, np.ones(batch), "valid") ** 2)
             * caution(2 * start / batch)

@@ -17,7 +17,9 @@ NOTABLE = 0.05
 # ensemble has plainly gained from it. So labels that show no pattern cost a model nothing.
 _UNLEARNED = 8.0
 
-_SLOWEST = 3.0  # times what the ensemble gains by seeing each label first
+# The cost of learning, as multiples of what the ensemble would gain by seeing each label first. In
+# theory it is a half, but the ensemble also lags behind a pattern that moves.
+_USUAL, _SLOWEST = 2 / 3, 3.0
 
 
 def verdict(interval: Interval) -> Verdict:
@@ -73,13 +75,15 @@ class Field:
     def learning_cost(self, own: Estimate) -> float:
         """How much better the ensemble would have done, had it known the pattern from row 1.
 
-        The truth lies halfway between a forecast made before a label is learned and one made
+        The truth lies between a forecast made before a label is learned and one made
         after. That misses a pattern which the ensemble was slow to notice, so the cost is raised,
         within bounds, to the part of the result's lead that does not last into the second half.
         """
         swings = (own - self.baselines[ENSEMBLE]).swings
         passing = 2 * float(swings[: len(swings) // 2].sum())
-        return self.pattern * min(max(passing, self._foresight / 2), _SLOWEST * self._foresight)
+        return self.pattern * min(
+            max(passing, _USUAL * self._foresight), _SLOWEST * self._foresight
+        )
 
     def interval(
         self, own: Estimate, half_width: Callable[[Estimate, float], float] = Estimate.half_width

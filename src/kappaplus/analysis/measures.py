@@ -10,6 +10,7 @@ from kappaplus.analysis.formulas import FORMULAS, GRADIENTS, LABELLED, ratio
 from kappaplus.analysis.intervals import Cosines, Estimate
 from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
 from kappaplus.evaluation import forecasts
+from kappaplus.evaluation.bins import BAND_BITS, BANDS
 from kappaplus.evaluation.metrics import METRICS
 from kappaplus.evaluation.run import Run
 from kappaplus.evaluation.tally import TRUTH
@@ -145,16 +146,13 @@ class Measures:
     # Rankings
 
     def _histogram(self, predictor: int) -> tuple[Ints, FloatMatrix]:
-        """The bins that are not empty, and their rows by label."""
-        counts = self.scorer.forecasts[predictor].bins
-        bins = np.flatnonzero(counts[0] | counts[1])
-        return bins, counts[:, bins].astype(float)
+        return self.scorer.forecasts[predictor].histogram.bins
 
     def _ranking_swings(self, metric: str, predictor: int) -> Floats:
         """Segments know their rows' bands, and their summed places in them, but not their bins.
         So within each band, a row's effect is taken as a straight line in its place."""
-        bins, counts = self.histogram(predictor)
-        band, place = np.divmod(bins, 1 << forecasts.BAND_BITS)
+        keys, counts = self.histogram(predictor)
+        band, place = np.divmod(keys, 1 << BAND_BITS)
         sums, swings = self.scorer.forecasts[predictor], np.zeros(self.segments)
         for label, effect in enumerate(GRADIENTS[metric](counts)):
             at_zero, slope = _lines(band, place, effect, counts[label])
@@ -173,7 +171,7 @@ def _lines(band: Ints, x: Ints, y: Floats, weights: Floats) -> tuple[Floats, Flo
     """The intercept and the slope of each band's least-squares line."""
 
     def mean(values: Any) -> Floats:
-        totals = (np.bincount(band, each, forecasts.BANDS) for each in (weights * values, weights))
+        totals = (np.bincount(band, each, BANDS) for each in (weights * values, weights))
         return np.nan_to_num(ratio(*totals))
 
     centred = x - mean(x)[band]

@@ -73,7 +73,10 @@ class Scorer:
     def check_classes(self) -> None:
         """Refuse a goal that the classes so far rule out."""
         name = self.goal.metric
-        if len(self.classes) >= 2 and self.goal.kind in ("ranking", "cost"):
+        if len(self.classes) < 2:
+            return
+        event = positive_class(self.classes, self.goal.positive)
+        if self.goal.kind in ("ranking", "cost"):
             shown = ", ".join(map(str, self.classes[:7]))
             asked = "--miss-cost" if name == "cost" else f"--metric {name}"
             if len(self.classes) > 2:
@@ -81,7 +84,7 @@ class Scorer:
                 raise InputError(
                     f"{asked} is for two classes, and there are more ({shown}). Use {others}."
                 )
-            if positive_class(self.classes, self.goal.positive) is None and name != "auc":
+            if event is None and name != "auc":
                 raise InputError(
                     f"{asked} depends on which class is the event. Name one of {shown} with "
                     "--positive."

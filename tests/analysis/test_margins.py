@@ -1,0 +1,70 @@
+"""`better` means that the inputs helped."""
+
+import numpy as np
+import pytest
+
+import kappaplus as kp
+from benchmarks import oracles
+from kappaplus.analysis.verdicts import judge
+
+
+@pytest.mark.parametrize(
+    "family",
+    [
+        "Markov, order 8",
+        "Season of 336",
+        "Known prior, moving every 500 rows",
+        "Known rates, 200 entities",
+    ],
+)
+def test_an_oracle_leads_every_baseline_and_is_not_better(family):
+    stream = oracles.FAMILIES[family](np.random.default_rng(21), 20_000)
+    helped = oracles.with_gain(np.random.default_rng(22), stream, 0.04)
+    run = oracles.run_on(stream, [stream.truth], [stream.truth.argmax(axis=1), helped])
+    *blind, model = judge(run, curves=False).results
+    for oracle in blind:
+        assert oracle.margin > 0 and oracle.verdict == "inconclusive"
+    assert blind[0].margin_interval[0] + blind[0].learning_cost > 0  # so the allowance decided it
+    assert blind[0].information.interval[0] < 0
+    assert model.verdict == "better"
+
+
+@pytest.mark.parametrize("family", ["Sticky", "Known shares, 2 classes"])
+def test_labels_with_no_pattern_to_learn_cost_a_model_nothing(family):
+    random = np.random.default_rng(23)
+    stream = oracles.FAMILIES[family](random, 20_000)
+    score = judge(oracles.run_on(stream, [], [oracles.with_gain(random, stream)])).results[0]
+    assert (score.verdict, score.learning_cost) == ("better", 0)
+
+
+@pytest.mark.parametrize("metric", ["balanced_accuracy", "macro_f1", "g_mean"])
+def test_guessing_is_not_better_by_a_metric_that_rewards_it(metric):
+    random = np.random.default_rng(24)
+    log = {f"guess{i}": (random.random(20_000) < rate) * 1 for i, rate in enumerate((0.05, 0.5))}
+    result = kp.score(log | {"label": (random.random(20_000) < 0.05) * 1}, [*log], metric=metric)
+    assert "better" not in [score.verdict for score in result.results]
+
+
+@pytest.mark.parametrize("runs", [(500, 130, 520), (900, 250), (40, 600, 200, 10, 300)])
+def test_one_error_more_than_no_change_gives_a_narrow_interval(runs):
+    labels = np.repeat(np.arange(len(runs)) % 2, runs)
+    model = np.r_[0, labels[:-1]]
+    model[100] ^= 1
+    score = kp.score({"model": model, "label": labels}, "model").results[0]
+    assert score.margin == pytest.approx(-1 / 1149)
+    assert -0.01 < score.margin_interval[0] < score.margin < 0 < score.margin_interval[1] < 0.01
+
+
+@pytest.mark.parametrize("rows", [12, 60, 3000])
+def test_never_disagreeing_leaves_the_doubt_of_the_rule_of_three(rows):
+    labels = np.arange(rows) // 1000 if rows > 100 else np.zeros(rows, int)
+    low, high = kp.evaluate((np.zeros((rows, 1)), labels), "NoChange").results[0].margin_interval
+    assert low <= -3 / rows and high >= 3 / rows
+
+
+def test_evaluate_warns_of_electricitys_rule_unless_the_price_is_dropped():
+    warned, dropped = (
+        kp.evaluate("electricity", "NaiveBayes", limit=500, drop=drop) for drop in ((), "nswprice")
+    )
+    assert "a rule on its input nswprice" in " ".join(str(warned).split())
+    assert warned.to_dict()["caveats"] and not dropped.to_dict()["caveats"]
