@@ -23,7 +23,8 @@ def test_an_oracle_leads_every_baseline_and_is_not_better(family):
     run = oracles.run_on(stream, [stream.truth], [stream.truth.argmax(axis=1), helped])
     *blind, model = judge(run, curves=False).results
     for oracle in blind:
-        assert oracle.margin > 0 and oracle.verdict == "inconclusive"
+        assert oracle.margin > 0
+        assert oracle.verdict == "inconclusive"
     assert blind[0].margin_interval[0] + blind[0].learning_cost > 0  # so the allowance decided it
     assert blind[0].information.interval[0] < 0
     assert model.verdict == "better"
@@ -59,7 +60,8 @@ def test_one_error_more_than_no_change_gives_a_narrow_interval(runs):
 def test_never_disagreeing_leaves_the_doubt_of_the_rule_of_three(rows):
     labels = np.arange(rows) // 1000 if rows > 100 else np.zeros(rows, int)
     low, high = kp.evaluate((np.zeros((rows, 1)), labels), "NoChange").results[0].margin_interval
-    assert low <= -3 / rows and high >= 3 / rows
+    assert low <= -3 / rows
+    assert high >= 3 / rows
 
 
 def test_evaluate_warns_of_electricitys_rule_unless_the_price_is_dropped():
@@ -67,4 +69,5 @@ def test_evaluate_warns_of_electricitys_rule_unless_the_price_is_dropped():
         kp.evaluate("electricity", "NaiveBayes", limit=500, drop=drop) for drop in ((), "nswprice")
     )
     assert "a rule on its input nswprice" in " ".join(str(warned).split())
-    assert warned.to_dict()["caveats"] and not dropped.to_dict()["caveats"]
+    assert warned.to_dict()["caveats"]
+    assert not dropped.to_dict()["caveats"]

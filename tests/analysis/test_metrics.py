@@ -195,7 +195,8 @@ def test_a_model_that_loses_to_no_change_can_still_add_to_it():
     result = kp.score(columns | {"label": labels}, [*columns])
     useful, noise = (score.information for score in result.results)
     assert 0.2 < useful.interval[0] < useful.gain < useful.interval[1]
-    assert noise.interval[0] < 0 and abs(noise.gain) < 0.02
+    assert noise.interval[0] < 0
+    assert abs(noise.gain) < 0.02
     assert useful.accuracy > result.baselines["no_change"] + 0.015
     expected = "squashed loses to No-Change, but blended with the past labels it would score 9"
     assert expected in sentences(result)

@@ -17,6 +17,7 @@ from kappaplus.streams.stream import Schema
 
 _THRESHOLD = 16.0
 _LEAST_ROWS = 100  # in a final stretch
+_LONGEST_BURST = 1000  # rows; a shorter stretch must be twice as bad as any that came before
 _LONGEST_SHARE = 0.8  # of the log
 _LEAST_BATCHES = 8
 _REMNANT = 0.1  # of the earlier lead; no more than this is as good as none
@@ -27,7 +28,8 @@ def recent_decline(
 ) -> Decline | None:
     """The lead must have been clear, must have fallen beyond chance to about nothing, and must
     have done so because the model got worse, not because the labels got easier."""
-    own, hits = (measures.estimate(name, result) for name in (metric, "accuracy"))
+    own = measures.estimate(metric, result)
+    hits = _Series(measures, measures.estimate("accuracy", result))
     leads, alone = _Series(measures, own - rival), _Series(measures, own)
     starts = np.flatnonzero(leads.rows_from >= _LEAST_ROWS)
     starts = starts[leads.rows_from[starts] <= _LONGEST_SHARE * measures.rows]
@@ -38,29 +40,32 @@ def recent_decline(
     # A gradual decline is at its worst well after its likeliest start.
     for share in (1, 2, 4, 8):
         start = min(measures.segments - (measures.segments - likeliest) // share, starts[-1])
-        before, since = leads.means(start)
-        variance = leads.long_run_variance(start)
-        earlier, recent = measures.rows - leads.rows_from[start], leads.rows_from[start]
-        stickiness = _Series(measures, hits).stickiness(start)
-        each = variance / stickiness
-        score = -rise(before, each, earlier, since, each, recent, stickiness)
-        noise = (variance / recent) ** 0.5
-        was_clear = before > 2 * (variance / earlier) ** 0.5
-        is_gone = since < max(_REMNANT * before, min(2 * noise, before / 3))
-        if (
-            score > _THRESHOLD
-            and was_clear
-            and is_gone
-            and alone.fall(start) > (before - since) / 2
-        ):
+        before, since = map(float, leads.means(start))
+        if alone.fall(start) > (before - since) / 2 and _is_gone(leads, hits, start):
             tally = measures.tally
             time = schema.clock.text(tally.point_times[start - 1])
             row, date = (
                 int(tally.point_rows[start - 1]) + 1,
                 time if "time" in schema.roles else None,
             )
-            return Decline(row, date, int(recent), float(before), float(since))
+            return Decline(row, date, int(leads.rows_from[start]), before, since)
     return None
+
+
+def _is_gone(leads: "_Series", hits: "_Series", start: int) -> bool:
+    before, since = leads.means(start)
+    recent = leads.rows_from[start]
+    earlier = leads.rows_from[0] - recent
+    variance, stickiness = leads.long_run_variance(start), hits.stickiness(start)
+    each = variance / stickiness
+    has_fallen = -rise(before, each, earlier, since, each, recent, stickiness) > _THRESHOLD
+    was_clear = before > 2 * (variance / earlier) ** 0.5
+    is_nothing = since < max(_REMNANT * before, min(2 * (variance / recent) ** 0.5, before / 3))
+    # Bursts of errors have a long tail, which no variance describes.
+    is_new = recent >= _LONGEST_BURST or recent * (before / 2 - since) > 2 * leads.worst_spell(
+        start
+    )
+    return bool(has_fallen and was_clear and is_nothing and is_new)
 
 
 class _Series:
@@ -102,3 +107,9 @@ class _Series:
         """For hits: how many times more the earlier ones vary than independent ones would."""
         share = self.means(start)[0]
         return max(1.0, self.long_run_variance(start) / (share * (1 - share) + 1 / self._rows))
+
+    def worst_spell(self, start: int) -> float:
+        """The most by which any stretch before ``start`` fell short of half the usual level."""
+        surplus = self._sums[:start] - self.means(start)[0] / 2 * self._sizes[:start]
+        path = np.r_[0, np.cumsum(surplus)]
+        return float(np.max(np.maximum.accumulate(path) - path))
