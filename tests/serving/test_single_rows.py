@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import kappaplus as kp
+from kappaplus.learners.core import columns
 
 
 @pytest.fixture
@@ -109,3 +110,43 @@ def test_a_refused_row_adds_no_feature(model):
     with pytest.raises(kp.InputError, match="'kind' has held categories"):
         model.learn_one({"new": 1.0, "kind": ["a"]}, "high")
     assert [feature.name for feature in model.schema.features] == ["size", "kind"]
+
+
+def test_spare_columns_change_nothing_that_naive_bayes_learns(monkeypatch):
+    def answers():
+        model, found = kp.NaiveBayes(), []
+        for x, label in words(300):
+            found += model.predict_proba_one(x).values()
+            model.learn_one(x, label)
+        return found, model._engine.columns.plain
+
+    with_spares, plain = answers()
+    monkeypatch.setattr(columns, "_FEW", 10**6)
+    assert not plain
+    assert answers() == (pytest.approx(with_spares), True)
+
+
+def words(count):
+    """Numeric and nominal keys keep appearing. Some tell the label, the late ones too."""
+    random = np.random.default_rng(0)
+    for row in range(count):
+        label = int(random.integers(2))
+        x = {f"word{random.integers(3 * row + 1)}": 1.0, f"tag{random.integers(row + 1)}": "on"}
+        yield x | {f"cue{row // 100}": label + random.normal(0, 0.1)}, label
+
+
+@pytest.mark.parametrize("spec", ["NaiveBayes", "SWT(AdaptiveRandomForest(n_models=2))"])
+def test_a_growing_vocabulary_seldom_widens_the_model_and_changes_no_promise(spec, tmp_path):
+    rows, served, hits, widths = list(words(400)), kp.Learner.coerce(spec), 0, set()
+    for number, (x, label) in enumerate(rows):
+        hits += served.predict_one(x, id=number) == label
+        served.learn_one(x, label, id=number)
+        widths.add(len(served._engine.columns.kinds))
+        if number == 250:
+            served.save(tmp_path / "model")
+            served = kp.load(tmp_path / "model")
+    assert len([width for width in widths if width > 64]) < 25 < 400 < len(served.schema.features)
+    kp.evaluate(rows, spec, limit=222, checkpoint=tmp_path / "run")
+    result = kp.evaluate(rows, spec, checkpoint=tmp_path / "run")
+    assert result.to_dict()["results"][0]["accuracy"] == hits / 399
+    assert result.models[0].predict_proba_one(x) == served.predict_proba_one(x)

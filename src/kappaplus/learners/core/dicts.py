@@ -11,12 +11,14 @@ from kappaplus.common.errors import InputError
 from kappaplus.compiled import entry_point
 from kappaplus.learners.batch import ABSTAIN
 from kappaplus.learners.core import dict_driver
-from kappaplus.learners.core.dict_driver import UNTIDY, DictDriver
+from kappaplus.learners.core.dict_driver import UNTIDY, DictDriver, Lookups
 from kappaplus.learners.core.engine import Engine
 from kappaplus.learners.core.turns import KERNELS_ARE_ATOMIC, Turns
 from kappaplus.learners.core.unlabelled import Unlabelled, UnlabelledRows
 from kappaplus.learners.core.vocabulary import Inputs, Vocabulary
 from kappaplus.streams.values import is_hashable, is_null
+
+_NO_NAME = object()  # of a spare column
 
 
 class DictRows:
@@ -28,7 +30,7 @@ class DictRows:
         self._may_be_direct = compiled and KERNELS_ARE_ATOMIC
         self.vocabulary = words = Vocabulary(engine.schema, engine.width)
         self.classes = words.schema.classes
-        self.lookups = [words.names, words.codes, words.columns, words.labels]
+        self.lookups: Lookups = [[], [], {}, words.labels]
         self.waiting = UnlabelledRows()
         self._readers = [reader for driver in engine.drivers for reader in driver.readers]
         self._lay_out()
@@ -39,10 +41,16 @@ class DictRows:
         self._allow_direct_calls()
 
     def _lay_out(self) -> None:
-        width = len(self.vocabulary.names)
-        self.engine.lay_out(self.vocabulary.schema, width)
-        self.driver.width = width
+        """Give the features that are new a column in the models, and enter them in the lookups."""
+        features, (names, codes, columns, _) = self.vocabulary.schema.features, self.lookups
+        self.engine.lay_out(self.vocabulary.schema, len(features))
+        self.driver.width = width = len(self.engine.columns.kinds)
         self.driver.grow()
+        names += [_NO_NAME] * (width - len(names))
+        codes += [None] * (width - len(codes))
+        for index in range(len(columns), len(features)):
+            name, column = features[index].name, self.engine.columns.places[index]
+            names[column], codes[column], columns[name] = name, self.vocabulary.codes[name], column
 
     def _allow_direct_calls(self) -> None:
         if self._may_be_direct and self.classes and not self._readers:
@@ -124,7 +132,7 @@ class DictRows:
     def _admitted(self, x: Inputs) -> dict[Any, Any]:
         """The row made tidy, once the models have room for its new features."""
         tidy = self.vocabulary.tidy(x, adding=True)
-        if len(self.vocabulary.names) > self.engine.width:
+        if len(self.vocabulary.codes) > self.engine.width:
             self._lay_out()
         return tidy
 

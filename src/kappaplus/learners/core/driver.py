@@ -16,7 +16,7 @@ from kappaplus.learners.core.layout import Layout
 from kappaplus.learners.core.row import Row
 
 if TYPE_CHECKING:
-    from kappaplus.streams.stream import Schema
+    from kappaplus.streams.stream import Feature, Schema
 
 
 class Driver(State):
@@ -36,12 +36,12 @@ class Driver(State):
         self._past = max(part.lags for part in parts)
         self.readers = [part for part in parts if type(part).show is not Classifier.show]
 
-    def lay_out(self, schema: "Schema", width: int) -> None:
-        """Size the model for the first ``width`` features of the schema."""
-        self._schema = schema
+    def lay_out(self, schema: "Schema", features: list["Feature"]) -> None:
+        """Size the model for these features, one for each of its columns."""
+        self._schema, self._features = schema, features
         layout = Layout(
             schema,
-            schema.features[:width],
+            features,
             classes=self.class_capacity,
             entities=self.entity_capacity,
             tickets=self.ticket_capacity,
@@ -53,16 +53,16 @@ class Driver(State):
         """The model is first given the saved sizes, so that a migration finds them in place."""
         for name in "class_capacity", "entity_capacity", "ticket_capacity":
             setattr(self, name, arrays[prefix + name])
-        self.lay_out(self._schema, len(self.row.values))
+        self.lay_out(self._schema, self._features)
         super().load(arrays, prefix)
-        self.lay_out(self._schema, len(self.row.values))
+        self.lay_out(self._schema, self._features)
 
     @interpreted
     def make_room(self, label: int, entity: int, ticket: int) -> None:
         self.class_capacity = max(self.class_capacity, 1 << max(int(label), 0).bit_length())
         self.entity_capacity = _roomy(self.entity_capacity, entity)
         self.ticket_capacity = _roomy(self.ticket_capacity, ticket)
-        self.lay_out(self._schema, len(self.row.values))
+        self.lay_out(self._schema, self._features)
 
     @inline
     def present(self, label: int, entity: int, ticket: int) -> None:
@@ -80,8 +80,8 @@ class Driver(State):
 
 
 def _roomy(capacity: int, index: int) -> int:
-    """Grows fast, since every resize visits the whole model."""
-    return capacity if index < capacity else max(4 * index, 64)
+    """Grows fast while that takes little memory, since every resize visits the whole model."""
+    return capacity if index < capacity else max(min(4 * index, 16_384), 3 * index // 2, 64)
 
 
 @lean_kernel

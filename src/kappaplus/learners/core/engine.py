@@ -10,6 +10,7 @@ from kappaplus.common.errors import InputError, LearnerError
 from kappaplus.compiled import entry_point
 from kappaplus.learners.batch import ARRIVAL, Batch
 from kappaplus.learners.core.classifier import Classifier
+from kappaplus.learners.core.columns import ModelColumns
 from kappaplus.learners.core.driver import Driver, play
 from kappaplus.storage import archive
 from kappaplus.streams.stream import Feature, Schema
@@ -22,16 +23,31 @@ class Engine:
 
     def __init__(self, models: list[Classifier], schema: Schema) -> None:
         self.drivers = [Driver(model) for model in models]
-        self.lay_out(schema, len(schema.features))
+        self.columns = ModelColumns()
+        self.columns.admit(schema.features, with_spares=False)
+        self._size(schema)
         floats, ints = np.empty(0), np.empty(0, np.int64)
         # Not inherited: a user's subclass would put code that we cannot track in our cache.
         kind = type(models[0]) if vars(type(models[0])).get("own_loop") else Classifier
         self._play = entry_point(play, Driver, kind, _NO_VOTES, floats, *[ints] * 5, _NO_VOTES)
 
+    @property
+    def width(self) -> int:
+        """How many of the schema's features the models have met."""
+        return len(self.columns.places)
+
     def lay_out(self, schema: Schema, width: int) -> None:
-        self.schema, self.width = schema, width
+        """Take names from this schema, and make room for its first ``width`` features."""
+        # A model of another library is told each column's name, so can have no spare one.
+        with_spares = not self.drivers[0].readers
+        widened = self.columns.admit(schema.features[self.width : width], with_spares)
+        if widened or schema is not self.schema:
+            self._size(schema)
+
+    def _size(self, schema: Schema) -> None:
+        self.schema, features = schema, self.columns.features(schema.features)
         for driver in self.drivers:
-            driver.lay_out(schema, width)
+            driver.lay_out(schema, features)
 
     def run(self, batch: Batch, jobs: int) -> Ints:
         return self._answers(batch, jobs, voting=False)[0]
@@ -68,17 +84,17 @@ class Engine:
         return votes.argmax(axis=1), votes
 
     def _follow(self, schema: Schema, width: int) -> None:
-        if schema is self.schema and width == self.width:
-            return
-        kinds = [feature.nominal for feature in schema.features[:width]]
-        if kinds[: self.width] != self.drivers[0].row.is_nominal.tolist():
-            raise InputError("The model has learned from other columns than these.")
+        if schema is not self.schema or width < self.width:
+            kinds = [feature.nominal for feature in schema.features[: min(width, self.width)]]
+            if kinds != self.columns.feature_kinds():
+                raise InputError("The model has learned from other columns than these.")
         self.lay_out(schema, width)
 
     def _play_batch(
         self, driver: Driver, batch: Batch, predictions: Ints, votes: FloatMatrix
     ) -> None:
-        x, weights = (np.ascontiguousarray(array, np.float64) for array in (batch.x, batch.weights))
+        x = np.ascontiguousarray(self.columns.spread(batch.x), np.float64)
+        weights = np.ascontiguousarray(batch.weights, np.float64)
         entities, tickets, rows, labels = (
             np.ascontiguousarray(array, np.int64)
             for array in (batch.entities, batch.tickets, batch.rows, batch.labels)
@@ -104,14 +120,17 @@ class Engine:
             raise LearnerError(f"{type(error).__name__}: {error}", driver.current) from error
 
     def dump(self) -> archive.Arrays:
-        arrays: archive.Arrays = {}
+        arrays: archive.Arrays = self.columns.dump()
         for index, driver in enumerate(self.drivers):
             arrays |= driver.dump(f"{index}.")
         return arrays
 
     def load(self, arrays: archive.Arrays) -> None:
+        self.columns = ModelColumns.of_dump(arrays)
+        self._size(self.schema)
         for index, driver in enumerate(self.drivers):
             driver.load(arrays, f"{index}.")
+        self.lay_out(self.schema, len(self.schema.features))
 
     @property
     def nbytes(self) -> int:
@@ -124,5 +143,5 @@ class Engine:
 
 def schema_of(arrays: archive.Arrays) -> Schema:
     """A schema without names for the columns that a dumped engine had."""
-    kinds = enumerate(arrays["0.row.is_nominal"])
+    kinds = enumerate(ModelColumns.of_dump(arrays).feature_kinds())
     return Schema([Feature(column, [] if nominal else None) for column, nominal in kinds])

@@ -25,11 +25,9 @@ class Vocabulary:
         self.schema = copy_of(schema)  # the stream may still be using the original
         del self.schema.features[width:]
         self.labels = {label: code for code, label in enumerate(self.schema.classes)}
-        self.names: list[Hashable] = []
-        self.codes: list[dict[Any, float] | None] = []
-        self.columns: dict[Hashable, int] = {}
-        for feature in self.schema.features:
-            self._index(feature)
+        # The code of each value, for each feature. A numeric one has None.
+        self.codes = {feature.name: _codes(feature) for feature in self.schema.features}
+        self._values = {feature.name: feature.values for feature in self.schema.features}
         entities = list(enumerate(self.schema.entities or ()))
         self._entities = {_spelling(name): code for code, name in reversed(entities)}
         self._entities |= {name: code for code, name in entities}
@@ -43,21 +41,21 @@ class Vocabulary:
             raise InputError(f"A row is a dict from feature to value, not a {type(x).__name__}.")
         given = {name: value for name, value in x.items() if not is_null(value)}
         tidy = {
-            name: _checked(name, value, nominal=self.codes[column] is not None)
+            name: _checked(name, value, nominal=self.codes[name] is not None)
             for name, value in given.items()
-            if (column := self.columns.get(name)) is not None
+            if name in self.codes
         }
         if adding:
             tidy |= self._add_features({k: v for k, v in given.items() if k not in tidy})
         for name, value in list(tidy.items()):
-            if (codes := self.codes[self.columns[name]]) is None or value in codes:
+            if (codes := self.codes[name]) is None or value in codes:
                 continue
             if (text := _as_written(value, codes)) is not None:
                 tidy[name] = text
             elif codes[_NEW] >= MAX_NOMINAL_VALUES:  # later ones are missing, to bound the model
                 del tidy[name]
             elif adding:
-                self.schema.features[self.columns[name]].values.append(value)  # type: ignore[union-attr]
+                self._values[name].append(value)  # type: ignore[union-attr]
                 codes[value], codes[_NEW] = codes[_NEW], codes[_NEW] + 1
             else:
                 tidy[name] = _NEW
@@ -92,19 +90,19 @@ class Vocabulary:
 
     def _add_features(self, x: Inputs) -> dict[Any, Any]:
         new = [feature for name, value in x.items() if (feature := feature_for(name, value))]
-        if len(self.names) + len(new) > MAX_FEATURES:
+        if len(self.codes) + len(new) > MAX_FEATURES:
             raise InputError(f"A model takes at most {MAX_FEATURES:,} features.")
         values = {one.name: _checked(one.name, x[one.name], one.nominal) for one in new}
         self.schema.features += new
-        for feature in new:
-            self._index(feature)
+        self.codes |= {feature.name: _codes(feature) for feature in new}
+        self._values |= {feature.name: feature.values for feature in new}
         return values
 
-    def _index(self, feature: Feature) -> None:
-        self.columns[feature.name] = len(self.names)
-        self.names.append(feature.name)
-        values = enumerate([*(feature.values or ()), _NEW])
-        self.codes.append({v: float(code) for code, v in values} if feature.nominal else None)
+
+def _codes(feature: Feature) -> dict[Any, float] | None:
+    if feature.values is None:
+        return None
+    return {value: float(code) for code, value in enumerate([*feature.values, _NEW])}
 
 
 def copy_of(schema: Schema) -> Schema:
