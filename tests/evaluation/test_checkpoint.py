@@ -168,7 +168,7 @@ def test_edited_code_is_refused_and_the_same_code_resumes(source, place, tmp_pat
 
     run(0, 30)
     assert "Resumed after row 30." in run(0, 60).notes()
-    with pytest.raises(kp.InputError, match=r"before the code of SWT.* changed"):
+    with pytest.raises(kp.InputError, match=r"other code: SWT.* has changed"):
         run(-1, 90)
 
 

@@ -81,7 +81,10 @@ class Checkpoint:
             raise self._refusal(f"with {name} = {values[0]}, not {values[1]}")
         for name, old, new in zip(self._run.names, saved.get("code", ()), self._code, strict=False):
             if old != new:
-                raise self._refusal(f"before the code of {name}, or a library of it, changed")
+                raise self._refusal(
+                    f"with other code: {name}, or a library that it uses, has changed since it "
+                    "was saved"
+                )
 
     def _pass_over(
         self, blocks: Iterator[Block], saved: dict[str, Any], *takers: Callable[[Block], None]
