@@ -65,7 +65,10 @@ def _is_gone(leads: "_Series", hits: "_Series", start: int) -> bool:
     is_new = recent >= _LONGEST_BURST or recent * (before / 2 - since) > 2 * leads.worst_spell(
         start
     )
-    return bool(has_fallen and was_clear and is_nothing and is_new)
+    later = np.arange(start + 1, len(leads.rows_from))
+    needed = np.maximum(before / 2, since + 3 * (each / leads.rows_from[later]) ** 0.5)
+    is_back = np.any(leads.means(later)[1] > needed)
+    return bool(has_fallen and was_clear and is_nothing and is_new and not is_back)
 
 
 class _Series:
