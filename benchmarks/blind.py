@@ -179,7 +179,12 @@ def batch_of(stream: Labels) -> Batch:
 
 
 def forecast(learner: Learner, stream: Labels) -> np.ndarray:
-    return learner.run_with_probabilities(batch_of(stream))[1]
+    """A class that is not yet revealed gets a share that shrinks with every label."""
+    batch = batch_of(stream)
+    shares = learner.run_with_probabilities(batch)[1]
+    revealed = np.cumsum(batch.labels != ARRIVAL)[batch.labels == ARRIVAL]
+    shares = np.where(shares > 0, shares, 1 / (1 + revealed[:, None]))
+    return shares / shares.sum(axis=1, keepdims=True)
 
 
 def scores(shares: np.ndarray, labels: np.ndarray) -> tuple[float, float]:

@@ -39,10 +39,10 @@ _SERIES = {
         for lower, order in zip((0, *ORDERS), ORDERS, strict=False)
     },
     "order 2 lately": Context("order 2", 100, 10, 100, 0.3, 0.3),
-    "rough run": Context("order 1", 30_000, 8, 16, 0.3, 0.3, repeats=True),
-    "run": Context("rough run", 4000, 13, 16, 0.45, 0.3, repeats=True),
-    "run of class": Context("run", 4000, 13, 16, 0.45, 0.3),
-    "run after run": Context("run", 4000, 13, 16, 0.35, 0.3, repeats=True),
+    "rough run": Context("order 1", 30_000, 8, 16, 0.7, 0.3, repeats=True),
+    "run": Context("rough run", 4000, 13, 8, 0.9, 0.3, repeats=True),
+    "run of class": Context("run", 4000, 13, 16, 0.25, 0.3),
+    "run after run": Context("run", 4000, 13, 16, 0.2, 0.3, repeats=True),
 }
 _SEASON = {
     "rough phase": Context("overall", 30_000, 6, 8, 0.35, 0.3),
@@ -64,6 +64,7 @@ _PANEL = {
 CONTEXTS = _RATES | _SERIES | _SEASON | _PANEL
 INDEX = {name: index for index, name in enumerate(CONTEXTS)}
 ROUGH_PHASE, ENTITY = INDEX["rough phase"], INDEX["entity"]  # the first of their groups
+ORDER_CONTEXTS = [INDEX["repeat"], *(INDEX[f"order {order}"] for order in ORDERS)]
 
 WIDTH = len(CONTEXTS)  # a multiple of `LANES`
 UNIFORM = WIDTH  # stands for equal shares, which the first context leans on

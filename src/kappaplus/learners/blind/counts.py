@@ -11,6 +11,7 @@ from kappaplus.learners.core.layout import Layout
 
 _KEY, _TOTAL, _COUNTS = range(3)  # the columns of a slot; there is a count for each class
 _MOST_CELLS = 1 << 21  # for one context
+_LOOSENED = 4.0  # labels that a key is still worth after the pattern has changed
 _LEAST = 1e-9  # probability
 _TINY = 1e-30  # keeps a fading count from the slow subnormal range
 
@@ -28,12 +29,10 @@ class Counts(State):
 
     parents: Ints = scratch()
     memories: Floats = scratch()
+    kept: Floats = scratch()  # of a full memory; long ones fade in steps, which saves time
     repeats: Ints = scratch()
     strengths: Floats
     energy: Floats = sized(WIDTH)
-    rate: float = _RATE
-    fading: float = _FADING
-    damping: float = _DAMPING
 
     room: int = 2  # for classes
     table: FloatMatrix
@@ -52,6 +51,7 @@ class Counts(State):
         super().__init__(
             parents=np.array(PARENTS),
             memories=np.array([context.memory for context in contexts]),
+            kept=np.array([1 - max(1 / context.memory, 1 / 32) for context in contexts]),
             repeats=np.array([context.repeats for context in contexts]),
             strengths=np.array([context.strength for context in contexts]),
             table=np.zeros((0, _COUNTS + 2)),
@@ -87,23 +87,22 @@ class Counts(State):
     @inline
     def estimate(self, contexts: Ints, keys: Ints, classes: int, latest: int) -> None:
         """Find the contexts' probabilities of each class, the latest label first."""
-        table, first, leverages = self.table, self.estimates[latest], self.leverages
-        first[UNIFORM], leverages[UNIFORM] = 1 / classes, 0.0
+        table, strengths, parents, repeats = self.table, self.strengths, self.parents, self.repeats
+        first, leanings, leverages = self.estimates[latest], self.leanings, self.leverages
+        second = self.estimates[int(latest == 0)]  # which is final only if there are two classes
+        first[UNIFORM], second[UNIFORM], leverages[UNIFORM] = 1 / classes, 0.5, 0.0
         for place in range(len(contexts)):
             context = contexts[place]
-            key, strength, parent = keys[context], self.strengths[context], self.parents[context]
+            key, strength, parent = keys[context], strengths[context], parents[context]
             slot = self.slot(context, key)
             found = 1.0 if table[slot, _KEY] == key else 0.0
-            count = found * table[slot, _COUNTS + (0 if self.repeats[context] else latest)]
+            count = found * table[slot, _COUNTS + (0 if repeats[context] else latest)]
             scale = 1 / (found * table[slot, _TOTAL] + strength)
-            leaning = strength * scale
-            first[context] = count * scale + leaning * first[parent]
+            leaning = leanings[context] = strength * scale
+            share = first[context] = count * scale + leaning * first[parent]
+            second[context] = max(1 - share, _LEAST)
             leverages[context] = min(scale, 0.6) + leaning * leaning * leverages[parent]
-            self.leanings[context] = leaning
-            if classes == 2:
-                other = self.estimates[1 - latest]
-                other[context], other[UNIFORM] = max(1 - first[context], _LEAST), 0.5
-            else:
+            if classes > 2:
                 self.slots[context], self.scales[context] = slot, found * scale
         for label in range(classes if classes > 2 else 0):
             if label != latest:
@@ -124,23 +123,31 @@ class Counts(State):
                 own = self.table[self.slots[context], _COUNTS + label] * self.scales[context]
                 estimates[context] = own + self.leanings[context] * estimates[parent]
 
+    @inline
     def add(self, contexts: Ints, keys: Ints, label: int, latest: int) -> None:
-        table = self.table
+        table, memories, repeats = self.table, self.memories, self.repeats
         for place in range(len(contexts)):
             context = contexts[place]
-            key, memory = keys[context], self.memories[context]
-            slot = self.slot(context, key)
-            column = _COUNTS + (int(label != latest) if self.repeats[context] else label)
-            if table[slot, _KEY] != key or table[slot, _TOTAL] >= memory:
-                # Long memories fade in steps, which saves time.
-                kept = 1 - max(1 / memory, 1 / 32) if table[slot, _KEY] == key else 0.0
-                table[slot, _KEY] = key
-                table[slot, _TOTAL] *= kept
-                for pair in range(_COUNTS, table.shape[1], 2):
-                    table[slot, pair] = table[slot, pair] * kept + _TINY
-                    table[slot, pair + 1] = table[slot, pair + 1] * kept + _TINY
-            table[slot, _TOTAL] += 1
-            table[slot, column] += 1
+            key = keys[context]
+            slot = table[self.slot(context, key)]
+            if slot[_KEY] != key or slot[_TOTAL] >= memories[context]:
+                kept = self.kept[context] if slot[_KEY] == key else 0.0
+                slot[_KEY], slot[_TOTAL], pair = key, slot[_TOTAL] * kept, _COUNTS
+                while pair < len(slot):
+                    slot[pair] = slot[pair] * kept + _TINY
+                    slot[pair + 1] = slot[pair + 1] * kept + _TINY
+                    pair += 2
+            slot[_TOTAL] += 1
+            slot[_COUNTS + (int(label != latest) if repeats[context] else label)] += 1
+
+    def loosen(self, contexts: list[int]) -> None:
+        """Make some contexts quick to learn again."""
+        for context in contexts:
+            slots = self.table[self.starts[context] :][: 1 << self.bits[context]]
+            full = np.flatnonzero(slots[:, _TOTAL] > _LOOSENED)
+            slots[full, _TOTAL:] *= _LOOSENED / slots[full, _TOTAL, None]
+        self.strengths[contexts] = np.minimum(self.strengths[contexts], 100.0)
+        self.energy[contexts] = np.minimum(self.energy[contexts], 1.0)
 
     def refill(self, context: int, keys: Ints, labels: Ints) -> None:
         """Count many labels at once, in place of all that a context holds."""
@@ -157,8 +164,8 @@ class Counts(State):
         context's estimate of that label over its parent's."""
         for start in range(0, count, LANES):
             gradient = weight * load(leanings, start) * (1 / load(ratios, start) - 1)
-            energy = self.fading * load(self.energy, start) + gradient * gradient + _TINY
-            step = exp(self.rate * gradient / sqrt(energy + self.damping))
+            energy = _FADING * load(self.energy, start) + gradient * gradient + _TINY
+            step = exp(_RATE * gradient / sqrt(energy + _DAMPING))
             strengths = load(self.strengths, start) * step
             store(self.strengths, start, minimum(maximum(strengths, _WEAKEST), _STRONGEST))
             store(self.energy, start, energy)

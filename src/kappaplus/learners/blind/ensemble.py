@@ -33,12 +33,14 @@ class BlindEnsemble(Learner):
         return BlindModel()
 
     def run(self, batch: Batch, jobs: int = 1) -> Ints:
-        self._expect(batch)
-        return super().run(batch, jobs)
+        with self._lock:
+            self._expect(batch)
+            return super().run(batch, jobs)
 
     def run_with_probabilities(self, batch: Batch, jobs: int = 1) -> tuple[Ints, FloatMatrix]:
-        self._expect(batch)
-        return super().run_with_probabilities(batch, jobs)
+        with self._lock:
+            self._expect(batch)
+            return super().run_with_probabilities(batch, jobs)
 
     def _expect(self, batch: Batch) -> None:
         self.prepare(batch.schema)

@@ -36,7 +36,7 @@ _KEY_MASK = (1 << 40) - 1
 _ODD = 0x1F3D5B79, 0x2545F491, 0x3C6EF373  # multipliers that keep the parts of a key apart
 _PRIME = 134_217_689
 _LONGEST_BANDED = 4095
-_PHASE_BANDS = 24
+_PHASE_BANDS = 8
 
 
 @kernel
@@ -76,6 +76,7 @@ class Histories(State):
     orders: Ints = scratch()
 
     in_panel: bool  # whether the stream has shown entities, or labels that come in bursts
+    seasonal: bool  # whether it has ever shown a period
     revealed: int  # labels since the latest arrival
     leader: int  # their majority, by Boyer and Moore's vote
     lead: int
@@ -90,7 +91,7 @@ class Histories(State):
     def contexts_in_use(self) -> int:
         if self.in_panel:
             return WIDTH
-        return ENTITY if self.seasons.period > 0 else ROUGH_PHASE
+        return ENTITY if self.seasonal else ROUGH_PHASE
 
     @inline
     def describe(self, entity: int, situation: Ints) -> None:

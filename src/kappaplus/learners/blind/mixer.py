@@ -12,7 +12,8 @@ from kappaplus.learners.blind.contexts import CONTEXTS, WIDTH
 from kappaplus.learners.blind.roster import Roster
 from kappaplus.learners.core.weight_filter import WeightFilter
 
-_WANDER = 2e-6
+_WANDER = 2e-6  # the variance that a weight gains with each mistake
+_SLACK = 2.0  # errors may add up this much by chance before rows count for less
 _SUM_FADING, _POWER_RATE = 0.97, 0.002
 
 
@@ -31,7 +32,6 @@ class Mixer(State):
     error_sum: float
     summed_power: float = 0.25
     single_power: float = 0.25
-    slack: float = 2.0
 
     room: int = 2  # for classes
     evidence: FloatMatrix = scratch("room", WIDTH)  # for each class against the first
@@ -40,6 +40,10 @@ class Mixer(State):
     def __init__(self) -> None:
         trust, doubt = np.transpose([(each.trust, each.doubt) for each in CONTEXTS.values()])
         super().__init__(filter=WeightFilter(trust, doubt**2, _WANDER))
+
+    def loosen(self, contexts: list[int]) -> None:
+        """Make the weights of some contexts quick to move again."""
+        self.filter.covariance[contexts, contexts] += 0.1
 
     def mix(self, forecast: FloatMatrix, roster: Roster, classes: int) -> None:
         """Find the `evidence` and the `shares`."""
@@ -94,4 +98,4 @@ class Mixer(State):
         rate = max(1 / (30 + self.trained), _POWER_RATE)
         self.summed_power += rate * (summed - self.summed_power)
         self.single_power += rate * (error * error + 1e-12 - self.single_power)
-        return min(1.0, self.slack * self.single_power / self.summed_power)
+        return min(1.0, _SLACK * self.single_power / self.summed_power)

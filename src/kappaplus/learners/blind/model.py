@@ -1,17 +1,20 @@
 """The compiled BlindEnsemble: contexts give estimates, and a mixer weighs them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from kappaplus.common.arrays import FloatCube, FloatMatrix, Floats, IntMatrix, Ints
 from kappaplus.compiled import inline, interpreted, scratch, sized
 from kappaplus.compiled.lanes import LANES, gather, load, store
 from kappaplus.compiled.vectors import one_hot
-from kappaplus.learners.blind.contexts import WIDTH
+from kappaplus.learners.blind.contexts import ORDER_CONTEXTS, WIDTH
 from kappaplus.learners.blind.counts import Counts
 from kappaplus.learners.blind.histories import SITUATION, Histories
 from kappaplus.learners.blind.mixer import Mixer
 from kappaplus.learners.blind.roster import Roster, Rosters
 from kappaplus.learners.blind.seasons import Seasons
+from kappaplus.learners.blind.watch import WATCHED, Watch
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.layout import Layout
 from kappaplus.learners.core.row import Row
@@ -20,11 +23,12 @@ _NONE = -1
 _WAITING_CELLS = 1 << 22  # for the forecasts of rows that wait; the other rows are only counted
 
 # Training costs more than all else, so on a long stream it takes an ever smaller share of rows.
-_TRAIN_ALL_UNTIL, _SPARSEST = 50_000, 32
+_TRAIN_ALL_UNTIL, _THINNING, _LEAST_SHARE = 50_000, 1 - 1 / 15_000, 1 / 32
 _GOLDEN, _TURN = 0x9E3779B1, 1 << 32  # multiples of the golden ratio fall evenly on any period
 
 # What is kept of a waiting row, after its situation. `_TRAINS` counts contexts, or is 0.
-_TRAINS, _CLASSES, _GUESS = range(SITUATION, SITUATION + 3)
+# `_STAY` is the probability that the latest label had, in parts of `_TURN`.
+_TRAINS, _CLASSES, _STAY, _GUESS = range(SITUATION, SITUATION + 4)
 
 
 class BlindModel(Classifier):
@@ -34,10 +38,12 @@ class BlindModel(Classifier):
     counts: Counts
     rosters: Rosters
     mixer: Mixer
+    watch: Watch
     classes_seen: int
     codes: Ints = sized("classes", fill=_NONE)
     labels: Ints = sized("classes")  # by code
-    learned: int
+    learned: int  # labels since the start, or since the pattern changed
+    share: float = 1.0  # of the rows that train
     draw: int  # decides whether the next row trains
     period: int  # that the counts by phase are for
     stream_period: int
@@ -59,12 +65,13 @@ class BlindModel(Classifier):
     places: int
     waiting_forecasts: FloatCube = sized("places", "lines", WIDTH)
 
-    def __init__(self) -> None:
+    def __init__(self, always_awake: Sequence[int] = ()) -> None:
         super().__init__(
             histories=Histories(),
             counts=Counts(),
-            rosters=Rosters(),
+            rosters=Rosters(always_awake),
             mixer=Mixer(),
+            watch=Watch(),
             leverages=np.zeros(0),
         )
 
@@ -100,8 +107,7 @@ class BlindModel(Classifier):
 
     def make_forecast(self, entity: int) -> None:
         situation, classes = self.situation, max(self.classes_seen, 2)
-        share = max(min(_TRAIN_ALL_UNTIL / (1 + self.learned), 1.0) ** 4, 1 / _SPARSEST)
-        trains = self.draw < share * _TURN
+        trains = self.draw < self.share * _TURN
         roster = self.rosters.full if trains else self.rosters.awake
         self.histories.describe(entity, situation)
         self.latest = self.histories.find_keys(entity, situation, self.keys)
@@ -113,7 +119,7 @@ class BlindModel(Classifier):
             best = code if shares[code] > shares[best] else best
         self.leverage = self.mixer.leverage(self.counts.leverages, roster)
         situation[_TRAINS], situation[_CLASSES] = trains * roster.count, classes
-        situation[_GUESS] = self.labels[best]
+        situation[_STAY], situation[_GUESS] = int(shares[self.latest] * _TURN), self.labels[best]
         self.forecast_entity, self.keyed_ticket = entity, _NONE
 
     @inline
@@ -156,10 +162,14 @@ class BlindModel(Classifier):
             self.latest = histories.find_keys(row.entity, situation, self.keys)
         self.forecast_entity = self.keyed_ticket = _NONE
         self.learned += 1
+        if self.learned > _TRAIN_ALL_UNTIL:
+            self.share = max(self.share * _THINNING, _LEAST_SHARE)
         if trains and row.ticket < self.places and code < situation[_CLASSES]:
             self.train(self.waiting_forecasts[row.ticket], code, situation[_CLASSES])
         roster = rosters.full if situation[_TRAINS] > 0 else rosters.awake
         self.counts.add(roster.members(), self.keys, code, self.latest)
+        if self.watch.add(self.keys[WATCHED], (code == self.latest) - situation[_STAY] / _TURN):
+            self.start_over()
         histories.reveal(row.entity, situation, code)
         period, stream_period = histories.seasons.period, histories.stream_seasons.period
         if period != self.period or stream_period != self.stream_period:
@@ -181,14 +191,22 @@ class BlindModel(Classifier):
         self.rosters.credit(forecast[1 + code], weight)
 
     @interpreted
+    def start_over(self) -> None:
+        """The pattern has changed, so old counts and weights are worth little."""
+        self.learned, self.share = 0, 1.0
+        self.counts.loosen(ORDER_CONTEXTS)
+        self.mixer.loosen(ORDER_CONTEXTS)
+
+    @interpreted
     def follow_periods(self) -> None:
         """Count the labels that are still kept by their phase in a period that was just found."""
         histories = self.histories
-        if self.period != histories.seasons.period:
+        if histories.seasons.period not in (0, self.period):
             self.recount(histories.seasons)
-        if self.stream_period != histories.stream_seasons.period:
+        if histories.stream_seasons.period not in (0, self.stream_period):
             self.recount(histories.stream_seasons)
         self.period, self.stream_period = histories.seasons.period, histories.stream_seasons.period
+        histories.seasonal |= self.period > 0
         self.rosters.draw_up(histories.contexts_in_use())
 
     def recount(self, seasons: Seasons) -> None:

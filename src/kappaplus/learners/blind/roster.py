@@ -1,5 +1,7 @@
 """Which contexts are at work. On a long stream, those that tell nothing sleep."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from kappaplus.common.arrays import Floats, Ints
@@ -36,7 +38,9 @@ class Rosters(State):
     gains: Floats = sized(WIDTH)
     useful: Ints = sized(WIDTH)
 
-    def __init__(self) -> None:
+    def __init__(self, always_awake: Sequence[int]) -> None:
+        # An entity has too few labels to miss any.
+        self._always_awake = 0, ENTITY, *always_awake
         super().__init__(full=Roster(), awake=Roster())
 
     @inline
@@ -53,8 +57,8 @@ class Rosters(State):
 
     @interpreted
     def draw_up(self, count: int) -> None:
-        """For the first ``count`` contexts. An entity's own counts are too few to miss any."""
-        needed = {0, ENTITY, *np.flatnonzero(self.useful).tolist()}
+        """For the first ``count`` contexts."""
+        needed = {*self._always_awake, *np.flatnonzero(self.useful).tolist()}
         for context in reversed(range(count)):
             if context in needed:
                 needed.add(PARENTS[context])

@@ -29,6 +29,7 @@ class Seasons(State):
     """
 
     period: int  # 0 while none is found
+    confirmed: bool  # by the latest search
     searching: bool
     pooled: bool
     learned: int
@@ -89,8 +90,10 @@ class Seasons(State):
 
     @interpreted
     def search(self) -> None:
-        """At growing intervals. A period is kept until another is found."""
-        self.next_search = self.learned + min(self.learned // 3, _LONGEST_PAUSE)
+        """At growing intervals. A period is dropped once two searches running miss it."""
+        self.next_search = self.learned + min(
+            self.learned // (3 if self.learned < _LONGEST_SPAN else 1), _LONGEST_PAUSE
+        )
         labels = self._latest_labels()
         values, present = _centred_bits(labels), labels > 0
         if self.pooled:
@@ -104,7 +107,8 @@ class Seasons(State):
             pairs = len(present) * (length - np.arange(float(lags)))
         else:
             pairs = np.maximum(autocovariance(1.0 * present, lags).round(), 1.0)
-        self.period = find_period(products / pairs, pairs) or self.period
+        found = find_period(products / pairs, pairs)
+        self.period, self.confirmed = found or self.period * self.confirmed, found > 0
 
     def _latest_labels(self) -> ShortMatrix:
         """What the ring holds of the longest series, the newest first."""
@@ -129,6 +133,7 @@ class Seasons(State):
     def reset(self) -> None:
         if self.searching:
             self.period, self.learned, self.next_search = 0, 0, _FIRST_SEARCH
+            self.confirmed = False
         for series in range(len(self.known)):
             self.known[series] = 0  # so its slots are cleared before they are next read
 
