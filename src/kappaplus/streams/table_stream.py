@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kappaplus.common.arrays import FloatMatrix, Floats
+from kappaplus.common.csv_text import printable
 from kappaplus.common.errors import InputError
 from kappaplus.streams.clock import Times
 from kappaplus.streams.columns.cells import CellError, Cells, as_array, distinct
@@ -113,7 +114,7 @@ class TableStream(ExportableStream):
             said.append(f"The target is the last column; for {rival}, pass --target.")
         second_line = " ".join([*self._table.notes, *said])
         first_line = summary(self.name, self.schema, self._counts, classes.only_predicted())
-        return [first_line, second_line] if second_line else [first_line]
+        return [printable(line) for line in (first_line, second_line) if line]
 
     # Opening
 
