@@ -61,6 +61,19 @@ def test_prefixes_give_each_model_its_columns_by_class(read):
     assert_array_equal(stream.rows.predictions, [[3, 1, 1], [1, 2, -1]])
 
 
+@pytest.mark.parametrize(
+    ("pattern", "classes"), [("p[{}]", "ab"), ("p_{}", "ab"), ("p{}", ["(0, 5]", "_x"])]
+)
+def test_a_class_may_be_joined_to_its_prefix_in_several_ways(read, pattern, classes):
+    log = {
+        pattern.format(classes[0]): [0.25],
+        pattern.format(classes[1]): [0.75],
+        "y": [classes[1]],
+    }
+    stream = read(log, probabilities=("p",))
+    assert chances(stream, 0, classes[0]) == 0.25
+
+
 def test_classes_that_are_fractions_stay_classes(read):
     stream = read({"p": [0.5, 1.0, 0.5], "label": [0.5, 0.5, 1.0]}, predictions=("p",))
     assert stream.rows.probabilities is None

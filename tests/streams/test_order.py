@@ -132,6 +132,13 @@ def test_a_panel_is_one_stream_in_any_order_and_format(read, save, tmp_path, req
     assert_same(read(save(by_day), **options), expected)
 
 
+def test_entities_show_whether_a_date_is_their_time_or_their_attribute(read):
+    frame = panel().rename(columns={"day": "week_ending"})
+    assert_order_kept(read(shuffled(frame), entity="store"), frame)
+    frame = panel().drop(columns="day").assign(created_at=np.tile(DAYS[:12], 30))
+    assert_order_kept(read(frame, entity="store"), frame)
+
+
 def test_days_that_are_counted_are_the_time_of_entities(read):
     frame = panel(day=np.arange(30))
     for other in (frame, shuffled(frame), frame.sort_values(["store", "day"])):

@@ -70,7 +70,7 @@ def _open(data: Any, options: ReadOptions, others: Collection[Path]) -> _Opened 
             return _open(data[0], options, others)
         return _several(f"the {len(data):,} files", [*map(_existing, data)], options, others)
     table = _python_table(data, options)
-    return table and _Opened(table, getattr(table, "files", []))
+    return None if table is None else _Opened(table, getattr(table, "files", []))
 
 
 def _named(name: Any, options: ReadOptions, others: Collection[Path]) -> _Opened | None:

@@ -38,7 +38,9 @@ class TableView(RawTable):
 
 
 class PeekedTable(TableView):
-    """Shows its first run. The next pass goes on from there, so a pipe loses nothing."""
+    """Shows its first run. The next pass goes on from there, so a pipe loses nothing and a
+    file is not read twice. That pass can want no more columns than the first run has.
+    """
 
     def __init__(self, source: RawTable, wanted: Collection[int]) -> None:
         super().__init__(source)
@@ -47,7 +49,7 @@ class PeekedTable(TableView):
         if first is None:
             raise InputError(f"{self.name} has no rows.")
         self.first = first
-        self._rest = rest if source.grows or not source.repeatable else None
+        self._rest: Iterator[Rows] | None = rest
 
     def read(self, wanted: Collection[int]) -> Iterator[Rows]:
         rest, self._rest = self._rest, None

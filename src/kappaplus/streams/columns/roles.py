@@ -8,7 +8,7 @@ from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.table import Kind, RawTable, Rows
 
 _LABEL = re.compile(r"\W*(class|label|target|y_?true|true_?label|truth|actual)\W*", re.IGNORECASE)
-_JOINTS = "_ :=[]()"  # that may stand between a prefix and a class
+_JOINED = re.compile(r"(?s)[_ :=]*(?:\[(.*)\]|\((.*)\))|[_ :=]+(.*)")  # _cat, [cat]
 
 
 class Roles:
@@ -129,7 +129,7 @@ class Roles:
         for prefix in prefixes:
             longer = tuple(p for p in prefixes if p.startswith(prefix) and p != prefix)
             classes = {
-                self._take(column, "probability"): name[len(prefix) :].strip(_JOINTS) or None
+                self._take(column, "probability"): name[len(prefix) :]
                 for column, name in names.items()
                 if name.startswith(prefix) and not name.startswith(longer)
             }
@@ -138,7 +138,11 @@ class Roles:
                     f"{self._table.name} has no column whose name starts with {prefix}. Its "
                     f"columns are {listing([c.name for c in self._table.columns], 12)}."
                 )
-            self.probabilities[len(self.logged)] = classes
+            joined = [*map(_JOINED.fullmatch, classes.values())]
+            if all(joined) and not self._table.columns[min(classes)].verbatim:
+                endings = (match[match.lastindex or 0] for match in joined if match)
+                classes = dict(zip(classes, endings, strict=True))
+            self.probabilities[len(self.logged)] = {c: name or None for c, name in classes.items()}
             self.logged.append(prefix)
 
     def _is_named(self, column: int, names: Sequence[Hashable]) -> bool:

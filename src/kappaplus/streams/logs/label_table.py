@@ -20,7 +20,7 @@ from kappaplus.streams.order.column import studied_reader
 from kappaplus.streams.table import Kind, RawTable, Rows, run_size
 from kappaplus.streams.views import TableView, temporary_folder
 
-_SETTINGS = {"memory_limit": "320MB", "threads": 2, "preserve_insertion_order": False}
+_SETTINGS: Any = {"memory_limit": "320MB", "threads": 2, "preserve_insertion_order": False}
 
 _REPEATED = "SELECT key FROM {} WHERE key IS NOT NULL GROUP BY key HAVING count(*) > 1"
 _CONFLICT = """

@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -107,7 +108,7 @@ class ProbabilityReader:
 
     def _like_labels(self, name: Hashable) -> Hashable:
         """A number, if the labels are numbers."""
-        first = next(iter(self._classes.values), "")
+        first: Any = next(iter(self._classes.values), "")
         key = category_key(name)
         return type(first)(key) if not isinstance(first, str) and isinstance(key, int) else name
 

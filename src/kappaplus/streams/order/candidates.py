@@ -34,13 +34,13 @@ def time_columns(
         if declared.kind is Kind.NUMERIC and declared.restore is float and not table.grows:
             continue  # a built-in dataset's, or a matrix's
         if _holds_dates(table, column, cells):
-            found[column] = names.claim(name)
+            found[column] = _claim_of_dates(name, cells, sample, entity)
         elif names.speaks_of_time(name) or names.names_instants(name) or names.names_steps(name):
             numbers = NumberReader().plain(cells)
             if numbers is None or np.isnan(numbers).all():
                 continue
             if _are_instants(numbers, name):
-                found[column] = names.claim(name)
+                found[column] = _claim_of_dates(name, cells, sample, entity)
             elif names.names_steps(name):
                 counting[column] = _claim_of_steps(numbers, name, sample, entity)
     found, counting = (
@@ -136,6 +136,25 @@ def _are_instants(numbers: Floats, name: Hashable) -> bool:
     return names.names_instants(name) and (whole or names.words(name) != ["ts"])
 
 
+def _claim_of_dates(name: Hashable, cells: Cells, sample: Rows, entity: int | None) -> Claim:
+    """Entities show what a name leaves open: a time moves on for each, and an attribute stays."""
+    claim = names.claim(name)
+    if entity is None or claim in (Claim.BARE, Claim.NONE):
+        return claim
+    entities, dates = ranks(sample.cells[entity]), ranks(cells)
+    if _is_grid(entities, dates):
+        return Claim.EVENT
+    count = entities.max() + 1
+    stays = len(np.unique(entities * len(dates) + dates)) == count <= len(dates) / 2
+    return Claim.IF_IN_ORDER if stays and dates.any() else claim
+
+
+def _is_grid(entities: Ints, times: Floats | Ints) -> bool:
+    """Whether no entity has a time twice, though by chance many would."""
+    telling = _pairs(np.bincount(entities)) / len(np.unique(times)) >= _LEAST_CLASHES
+    return telling and _are_distinct_pairs(entities, times)
+
+
 def _claim_of_steps(numbers: Floats, name: Hashable, sample: Rows, entity: int | None) -> Claim:
     if entity is None or not (np.diff(numbers) >= 0).all():
         return Claim.BARE if _count_time(numbers, sample, entity) else Claim.NONE
@@ -144,7 +163,7 @@ def _claim_of_steps(numbers: Floats, name: Hashable, sample: Rows, entity: int |
     return Claim.IF_IN_ORDER if once_each or not names.names_long_steps(name) else Claim.NONE
 
 
-def _are_distinct_pairs(codes: Ints, times: Floats) -> bool:
+def _are_distinct_pairs(codes: Ints, times: Floats | Ints) -> bool:
     steps = np.unique(times, return_inverse=True)[1]
     return len(np.unique(codes * len(times) + steps)) == len(times)
 
@@ -156,9 +175,7 @@ def _count_time(numbers: Floats, sample: Rows, entity: int | None) -> bool:
     if entity is None:  # distinct, and too close together for that to be chance
         dense = np.ptp(numbers) < len(numbers) ** 2 / (2 * _LEAST_CLASHES)
         return bool(dense) and len(np.unique(numbers)) == len(numbers)
-    entities = ranks(sample.cells[entity])
-    telling = _pairs(np.bincount(entities)) / len(np.unique(numbers)) >= _LEAST_CLASHES
-    return telling and _are_distinct_pairs(entities, numbers)
+    return _is_grid(ranks(sample.cells[entity]), numbers)
 
 
 def _pairs(sizes: Ints) -> float:

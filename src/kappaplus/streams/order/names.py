@@ -43,7 +43,7 @@ class Claim(IntEnum):
     BARE = 0  # timestamp, date
     EVENT = 1  # created_at, order_date
     UNKNOWN = 2  # updated_at, shipped
-    IF_IN_ORDER = 3  # numbers that rise at first, but may start again as the day of a month does
+    IF_IN_ORDER = 3  # the rows are never sorted by it: it may be the day of the month
     NONE = 4  # birth_date, label_time
 
 
