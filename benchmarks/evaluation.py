@@ -23,6 +23,7 @@ _LOG = f"""
         SELECT ts, 'customer-' || id AS customer,
             ts + to_seconds(hash(i, 1) % 86400) AS labelled_at,
             CASE WHEN churned <> (hash(i, 2) % 100 < 15) THEN 'yes' ELSE 'no' END AS model,
+            (model = 'yes')::DOUBLE / 2 + (hash(i, 3) % 50000)::DOUBLE / 100000 AS risk,
             CASE WHEN churned THEN 'yes' ELSE 'no' END AS label
         FROM (
             SELECT i, TIMESTAMP '2026-01-01' + to_seconds(i) AS ts, hash(i) % {ENTITIES} AS id,
@@ -68,16 +69,19 @@ def large_log(rows: int) -> None:
             check=True,
             stdout=subprocess.DEVNULL,
         )
-        command = [sys.executable, "-m", "kappaplus", "score", log, "--prediction", "model"]
-        subprocess.run([*command, "--delay=1", "--limit=9999"], capture_output=True)  # compiles
-        entity = ["--entity", "customer"]
-        for options in ([], entity, [*entity, "--time", "ts", "--label-time", "labelled_at"]):
+        command = [sys.executable, "-m", "kappaplus", "score", log]
+        classes, probabilities = (["--prediction", column] for column in ("model", "risk"))
+        warm = [*command, *classes, *probabilities, "--delay=1", "--limit=99999"]
+        subprocess.run(warm, capture_output=True)  # compiles
+        entity = [*classes, "--entity", "customer"]
+        late = [*entity, "--time", "ts", "--label-time", "labelled_at"]
+        for options in (classes, probabilities, entity, late):
             start = time.perf_counter()
             child = subprocess.Popen([*command, *options], stdout=subprocess.DEVNULL)
             _, status, usage = os.wait4(child.pid, 0)
             assert status == 0
             print(
-                f"| {' '.join(options) or 'no options'} | {time.perf_counter() - start:.1f} s "
+                f"| {' '.join(options)} | {time.perf_counter() - start:.1f} s "
                 f"| {usage.ru_utime + usage.ru_stime:.1f} s | {usage.ru_maxrss / 1024:.0f} MB |"
             )
 

@@ -18,6 +18,7 @@ from kappaplus.evaluation.results import EventCurves, Events, Interval
 # Two digits, and about 24 steps to each power of ten.
 MISS_COSTS = np.array([float(f"{10 ** (step / 24):.2g}") for step in range(-96, 97)])
 
+_EQUAL_COSTS = len(MISS_COSTS) // 2
 _EDGES = probabilities_at(np.arange(BANDS + 1) << BAND_BITS)
 _GROUPS, _CURVE_POINTS = 10, 100
 
@@ -49,9 +50,11 @@ class Costs:
             own, field = self._estimate(predictor, step), self._field(step)
             return field.interval(own, lambda lead, _: lead.half_width(alpha))[0] > 0
 
-        # The best cost is picked from many, so it takes a stricter test.
+        # The best cost is picked from many, so it takes a stricter test than accuracy's own cost.
         if not wins(best, ALPHA / 5):
-            return None
+            best = _EQUAL_COSTS
+            if not wins(best):
+                return None
         low = bisect_left(range(best), True, key=wins)
         beyond = bisect_left(range(len(MISS_COSTS)), True, best, key=lambda step: not wins(step))
         return [float(MISS_COSTS[low]), float(MISS_COSTS[beyond - 1])]

@@ -53,8 +53,8 @@ class Scorer:
         self.tally.by_class = self.goal.kind == "class"
         self.breakdown = None
         if settings.breakdown:
-            predictors, no_change = self.tally.predictors, self.baselines["no_change"]
-            self.breakdown = BreakdownTally(predictors=predictors, no_change=no_change)
+            no_change = self.baselines["no_change"]  # which follows the results
+            self.breakdown = BreakdownTally(predictors=no_change + 1, no_change=no_change)
             self.breakdown.grow()
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kappaplus.analysis.costs import MISS_COSTS
+from kappaplus.analysis.margins import NOTABLE
 from kappaplus.evaluation.metrics import METRICS
 from kappaplus.evaluation.results import BASELINES_IN_PROSE, Evaluation, Score
 from kappaplus.recipes.spans import Span
@@ -90,8 +91,7 @@ def _verdicts(group: Evaluation, noun: str, by_name: bool) -> str:
     if len(verdicts) == 1:
         relation = "loses to" if verdicts == ["worse"] else "is not shown to beat"
         return f"{claim(alone)} {rival}, but {relation} {other}."
-    wins, losses = verdicts.count("better"), verdicts.count("worse")
-    return f"{claim(alone)} {rival}. Against {other}, {wins} win and {losses} lose."
+    return f"{claim(alone)} {rival}. {claim(verdicts)} {other}."
 
 
 def _agrees(score: Score) -> bool:
@@ -195,7 +195,7 @@ def _information(evaluation: Evaluation, score: Score) -> str:
     )
     accuracy = score.information.accuracy
     blind = max(filter(None, evaluation.baselines.values()), default=0.0)
-    higher = round(accuracy, 3) > round(max(blind, score.accuracy or 0), 3)
+    higher = 1 - accuracy < (1 - NOTABLE) * (1 - max(blind, score.accuracy or 0))
     effect = f"would score {percent(accuracy)}, and remove" if higher else "would remove"
     if score.verdict == "worse":
         rival = evaluation.rivals[score.metric].baseline

@@ -38,7 +38,7 @@ def rare_class_table(evaluation: Evaluation) -> Table | None:
     if not seen or counts[seen[0]] * len(seen) > _RARE * evaluation.scored:
         return None
     shown = seen[:_RAREST_SHOWN]
-    columns = [Column("learner", "Recall of")] + [
+    columns = [Column("learner", "Recall of", "name")] + [
         Column(f"recall_{name}", label(name, 14), "percent", 1, optional=place > 1)
         for place, name in enumerate(evaluation.classes[code] for code in shown)
     ]

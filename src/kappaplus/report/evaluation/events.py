@@ -25,8 +25,9 @@ def event_charts(evaluation: Evaluation) -> list[Chart]:
     order = sorted(
         range(len(events.results)), key=lambda i: -evaluation.merit(evaluation.results[i])
     )
+    names = [name(curves.learner) for curves in events.results]
     lines = [
-        (events.results[i], series_style(place) | {"label": name(events.results[i].learner)})
+        (events.results[i], series_style(place) | {"label": names[i], "zorder": 3 - place / 10})
         for place, i in enumerate(order[:_MOST_LINES])
     ]
     calibrated = [line for line in lines if line[0].forecast]

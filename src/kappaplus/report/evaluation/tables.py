@@ -92,14 +92,14 @@ def metrics_table(evaluation: Evaluation, noun: str) -> Table:
     caption = (
         "The first four are percentages. For a Brier score, log loss or cost, lower is better."
     )
-    columns.insert(0, Column("learner", noun.capitalize()))
+    columns.insert(0, Column("learner", noun.capitalize(), "name"))
     return Table("metrics", columns, rows, caption, reference={len(rows) - 2, len(rows) - 1})
 
 
 def ranking_table(evaluation: Evaluation, noun: str, ablation: Ablation | None = None) -> Table:
     """The results, best first, with the baselines that matter in their places among them."""
     timed = any(score.seconds is not None for score in evaluation.results)
-    columns = [Column("learner", noun.capitalize())]
+    columns = [Column("learner", noun.capitalize(), "name")]
     columns += [
         column for column in _ranking_columns(evaluation) if timed or column.key != "seconds"
     ]
@@ -181,7 +181,7 @@ def comparison_table(evaluation: Evaluation) -> Table:
         elif pair.second == best:
             rows.append((pair.first, -pair.difference, (-high, -low), clear))
     columns = [
-        Column("learner", "Compared with"),
+        Column("learner", "Compared with", "name"),
         _in_metric(evaluation, "difference", "Lead" + ", points" * metric.in_percent),
         _in_metric(evaluation, "interval", "95% interval"),
         Column("clear", "Beyond chance"),

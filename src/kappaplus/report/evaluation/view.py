@@ -121,6 +121,8 @@ class EvaluationView:
             (percent(best.kappa_plus), f"κ+ of {whose}"),
             (f"{evaluation.scored:,}", "rows scored"),
         ]
+        if evaluation.metric != "accuracy" and best.margin is not None and not self.ablation:
+            facts[2] = metric.show_lead(best.margin), f"margin of {whose}"
         if self.ablation:
             part = f", on the first {self.ablation.rows:,} rows" * (
                 self.ablation.rows < evaluation.rows
