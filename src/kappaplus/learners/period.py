@@ -1,6 +1,7 @@
 """Finds the period of a series of labels, for the blind baselines and for the audit."""
 
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -8,7 +9,9 @@ from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 
 _SIGNIFICANT = 4.5  # standard errors; thousands of candidates are tried
 _CAUTION = 4.0  # standard errors, taken off each candidate's score
+_ENOUGH_PEAKS = 8  # so many multiples of a period fix it to the row
 _NARROWEST_BAND = 8  # frequencies
+_LOWEST_WAVE = 24  # below this frequency, whitening is too rough to judge a single peak
 _QUIETEST_BAND = 0.02  # of the mean power, so that rounding errors are not amplified
 
 
@@ -21,11 +24,14 @@ def autocovariance(series: FloatMatrix, lags: int) -> Floats:
 
 
 def find_period(covariance: Floats, pairs: Floats) -> int:
-    """The fundamental period of a series, or 0 if chance could explain every candidate.
+    """The fundamental period of a series, or 0 if no candidate stands out.
 
     The mean autocorrelation at the multiples of a period is the share of the variance that its
     phase explains (epoch folding; Leahy et al. 1983). The candidate with the highest lower bound
-    on that share wins. A multiple of the true period explains no more, and is less certain.
+    on that share is taken, and then reduced to the shortest period that does nearly as well.
+
+    It leans towards finding one, since a false period costs a baseline little. The audit asks for
+    more before it reports one.
 
     Args:
         covariance: The autocovariance by lag, from lag 0, on any scale.
@@ -33,21 +39,85 @@ def find_period(covariance: Floats, pairs: Floats) -> int:
     """
     if len(covariance) < 4 or not covariance[0] > 0:
         return 0
-    products = _whitened(covariance * pairs)
+    products, spectrum = _whitened(covariance * pairs)
     multiples, starts = _multiples(len(products))
     periods = multiples[starts]
     counted = np.maximum(np.add.reduceat(pairs[multiples], starts), 1e-9)
     explained = np.add.reduceat(products[multiples], starts) / counted * (pairs[0] / products[0])
     error = 1 / np.sqrt(counted)
-    # The score of a short period is skewed like a chi-square (Wilson and Hilferty 1931).
+    # The score of a short period is skewed like a chi-square.
     freedom = (periods - 1) * max(1.0, pairs[0] / len(products) / 2)
-    normal = np.sqrt(4.5 * freedom) * (np.cbrt(1 + explained / error * np.sqrt(2 / freedom)) - 1)
+    normal = _normal_score(1 + explained / error * np.sqrt(2 / freedom), freedom)
     bounds = np.where(normal > _SIGNIFICANT, explained - _CAUTION * error, 0.0)
-    return int(periods[bounds.argmax()]) if bounds.max() > 0 else 0
+
+    # Folding spreads its power over every harmonic. A faint, smooth season has only the first.
+    frequency = int(spectrum[_LOWEST_WAVE:].argmax()) + _LOWEST_WAVE if len(spectrum) > 64 else 0
+    wave = _normal_score(spectrum[frequency] / np.median(spectrum), 3 * pairs[0] / len(products))
+    if frequency and wave > _SIGNIFICANT and normal.max() < 2 * _SIGNIFICANT:
+        shortest, longest = (2 * len(products) // (frequency + step) for step in (1, -1))
+        return _best_wave(covariance, np.arange(max(2, shortest), longest + 2))
+    if bounds.max() <= 0:
+        return 0
+    return _fundamental(covariance / covariance[0], int(periods[bounds.argmax()]), pairs[0])
 
 
-def _whitened(products: Floats) -> Floats:
-    """Divide the spectrum by its smooth part. Runs and slow noise go, and sharp peaks stay."""
+def _normal_score(ratio: Any, freedom: Any) -> Any:
+    """Of a chi-square that is ``ratio`` times its median (Wilson and Hilferty 1931)."""
+    return np.sqrt(4.5 * freedom) * (np.cbrt(ratio) - 1)
+
+
+def ripple(curve: Floats, lags: Ints, periods: Ints | int) -> Floats:
+    """How far the curve, at each lag, stands above its own mean over one period around it."""
+    last = len(curve) - 1
+    sums = np.append(0.0, np.concatenate([curve[:0:-1], curve]).cumsum())  # from lag -last on
+    ends = np.minimum(last + lags + periods // 2 + 1, len(sums) - 1)
+    return curve[lags] - (sums[ends] - sums[ends - periods]) / periods
+
+
+def _fundamental(curve: Floats, found: int, pairs: float) -> int:
+    """The shortest period that does nearly as well as ``found``.
+
+    Whitening leaves a smooth season faint, so ``found`` may be a multiple, or a little off. The
+    plain autocorrelation settles both.
+    """
+    curve = curve[: max(256, 1 << (_ENOUGH_PEAKS * found).bit_length())]
+    multiples, starts = _multiples(len(curve))
+    counts, periods = np.diff(starts, append=len(multiples)), multiples[starts]
+    heights = np.add.reduceat(ripple(curve, multiples, np.repeat(periods, counts)), starts) / counts
+
+    def best_near(period: int) -> int:
+        near = np.abs(periods - period) <= 0.04 * period
+        return int(periods[near][heights[near].argmax()])
+
+    found = best_near(found)
+    height = heights[found - 2]
+    # A divisor must have peaks between those of the longer period, and its first must be as high.
+    times = np.maximum(found // periods, 2)
+    between = (times * heights - height) / (times - 1)
+    as_high = curve[periods] >= curve[found] - height / 4 - 3 / np.sqrt(pairs)
+    shorter = periods[(periods < 0.6 * found) & (between >= height / 2) & as_high]
+    found = best_near(int(shorter[0])) if len(shorter) and height > 0 else found
+    peak = ripple(curve, np.arange(found - found // 25, found + found // 25 + 1), found)
+    if len(curve) > _ENOUGH_PEAKS * found or found < 25 or peak.mean() < peak.max() / 2:
+        return found
+    return _best_wave(curve, periods[np.abs(periods - found) <= 0.15 * found])
+
+
+def _best_wave(curve: Floats, periods: Ints) -> int:
+    """The top of a broad peak is hard to place, so fit three harmonics to the whole curve."""
+    lags = np.arange(periods[0] // 2, len(curve), 1 + min(len(curve) // 1_024, periods[0] // 16))
+    line = (lags - lags.mean()) / np.linalg.norm(lags - lags.mean())
+    explained = np.zeros(len(periods))
+    for harmonic in (1, 2, 3):
+        waves = np.cos((2 * np.pi * harmonic * lags / periods[:, None]).astype(np.float32))
+        waves = waves - waves.mean(axis=1, keepdims=True) - np.outer(waves @ line, line)
+        explained += np.maximum(waves @ curve[lags], 0) ** 2 / ((waves**2).sum(axis=1) + 1)
+    return int(periods[explained.argmax()])
+
+
+def _whitened(products: Floats) -> tuple[Floats, Floats]:
+    """The products and their spectrum, once that is divided by its smooth part. Runs and slow
+    noise go, and sharp peaks stay."""
     lags = len(products)
     # Bartlett's window keeps the spectrum from going negative.
     window = 1 - np.arange(lags) / lags
@@ -64,7 +134,7 @@ def _whitened(products: Floats) -> Floats:
     flat = spectrum / smooth
     flat[: _NARROWEST_BAND // 2] = 1.0  # a trend, which is too slow to be told from a season
     whitened: Floats = np.fft.irfft(flat)[:lags] / window
-    return whitened
+    return whitened, flat
 
 
 @lru_cache(maxsize=32)
