@@ -1,4 +1,4 @@
-"""What a learner scores without one of its input columns."""
+"""What a learner scores without the input columns that its label is a rule on."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -6,9 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from kappaplus.analysis.diagnosis.counting import listed
 from kappaplus.analysis.verdicts import judge
 from kappaplus.evaluation.loop import prequential
+from kappaplus.evaluation.options import RunOptions
 from kappaplus.evaluation.results import Evaluation, Score
+from kappaplus.evaluation.schedule_options import ScheduleOptions
 from kappaplus.learners.base import Learner
 from kappaplus.streams.stream import Block, Stream
 
@@ -19,18 +22,21 @@ KEPT_ROWS, KEPT_CELLS = 200_000, 4_000_000
 class Ablation:
     """Both figures are for the same ``rows``: all, or the first of a stream that is read once."""
 
-    column: str
+    column: str  # or several, as in "a, b and c"
     rows: int
     accuracy_with: float | None
     without: Score
+    columns: tuple[str, ...] = ()
 
 
 class ColumnAblation:
     """Observes a run, and keeps its first rows in case the stream cannot be read again."""
 
-    def __init__(self, stream: Stream, *, delay: int = 0, seed: int = 1, jobs: int = 1) -> None:
+    def __init__(self, stream: Stream, running: RunOptions, schedule: ScheduleOptions) -> None:
         self._stream = stream
-        self._run = partial(prequential, delay=delay, seed=seed, jobs=jobs)
+        self._run = partial(
+            prequential, schedule=schedule, goal=running.goal, seed=running.seed, jobs=running.cores
+        )
         self._blocks: list[Block] = []
         self._rows = 0
 
@@ -44,20 +50,20 @@ class ColumnAblation:
         self,
         evaluation: Evaluation,
         learners: Sequence[Learner],
-        column: str,
+        columns: Sequence[str],
         progress: Callable[[int, int | None], None] | None = None,
     ) -> Ablation:
-        """Train the best of the observed run's ``learners`` afresh, without ``column``."""
-        best = max(range(len(learners)), key=lambda i: evaluation.results[i].accuracy or 0)
+        """Train the best of the observed run's ``learners`` afresh, without ``columns``."""
+        best = max(range(len(learners)), key=lambda i: evaluation.merit(evaluation.results[i]))
         rerun = partial(self._run, learners=[learners[best]], progress=progress)
         stream, accuracy = self._stream, evaluation.results[best].accuracy
         if self._rows == evaluation.rows:
             stream = _Kept(stream, self._blocks)
         elif evaluation.interrupted or not stream.repeatable:
             stream = _Kept(stream, self._blocks)
-            (accuracy,) = rerun(stream).accuracies()
-        reduced = judge(rerun(_Without(stream, column)), curves=False)
-        return Ablation(column, reduced.rows, accuracy, reduced.results[0])
+            accuracy = judge(rerun(stream), curves=False).results[0].accuracy
+        reduced = judge(rerun(_Without(stream, columns)), curves=False)
+        return Ablation(listed(columns), reduced.rows, accuracy, reduced.results[0], tuple(columns))
 
 
 class _Kept(Stream):
@@ -73,10 +79,10 @@ class _Kept(Stream):
 class _Without(Stream):
     """``source`` has been read before, so its schema is complete."""
 
-    def __init__(self, source: Stream, column: str) -> None:
+    def __init__(self, source: Stream, columns: Sequence[str]) -> None:
         features = source.schema.features
         self._source = source
-        self._kept = np.array([str(feature.name) != column for feature in features])
+        self._kept = np.array([str(feature.name) not in columns for feature in features])
         self.name, self.length = source.name, source.length
         self.schema = replace(
             source.schema, features=[features[i] for i in np.flatnonzero(self._kept)]

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from kappaplus.analysis.ablation import Ablation, ColumnAblation
 from kappaplus.analysis.alarms.compact import CompactAlarmTest
 from kappaplus.analysis.alarms.result import AlarmTest
+from kappaplus.analysis.diagnosis.counting import listed
 from kappaplus.analysis.diagnosis.diagnoser import Diagnoser
 from kappaplus.commands.checks import PathName
 from kappaplus.commands.evaluate import Watch, as_learners, run_and_judge
@@ -40,9 +41,10 @@ DEFAULT_LEARNERS = (
 
 @dataclass(repr=False)
 class AuditResult(EvaluationResult):
-    """
+    """An evaluation with the stream's diagnosis, and a test of a drift detector.
+
     Attributes:
-        ablation: The best learner without the column that the label is a rule on, if it is one.
+        ablation: The best learner without the columns that the label is a rule on, if it is one.
         alarms: Naive Bayes with DDM against random alarms, unless there are too few rows.
     """
 
@@ -83,25 +85,37 @@ def audit(
     watch: Watch | None = None,
     **options: Any,
 ) -> AuditResult:
-    """Find how far the labels predict themselves, rank learners against the blind baselines, and
-    test a drift detector against random alarms.
+    """Check whether a dataset is a fair benchmark, and rank learners on it.
+
+    The audit finds how far the labels predict themselves (Žliobaitė 2013; Bifet et al. 2013),
+    whether they are a rule on the inputs, and whether the stream drifts. It then ranks learners
+    against the blind baselines, and tests a drift detector against random alarms.
 
     Args:
         data: Anything that `evaluate` takes.
-        learners: One learner or spec, or a list of them; by default, `DEFAULT_LEARNERS`.
+        learners: One learner or spec, or a list of them. By default, seven that range from naive
+            Bayes to TemporalEnsemble.
         out: A folder to write ``report.html`` in. Without one, nothing is written.
         progress: As in `evaluate`.
         watch: As in `evaluate`.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> result = kp.audit("electricity", kp.NaiveBayes(), limit=5000)
+        >>> result.diagnosis.findings[0].title
+        'The label is a rule on nswprice'
     """
     running, schedule = RunOptions.among(options), ScheduleOptions.among(options)
     chosen = as_learners(DEFAULT_LEARNERS if learners is None else learners)
     report = None if out is None else report_path(out)
     stream = open_stream(data, ReadOptions.among(options, identifiers=True))
+    schedule = schedule.fitted(stream)
 
-    alike = {"delay": schedule.delay, "seed": running.seed, "jobs": running.cores}
     diagnoser = Diagnoser(stream.schema)
-    alarm_test = CompactAlarmTest(stream.schema, **alike)
-    ablation = ColumnAblation(stream, **alike)
+    alarm_test = CompactAlarmTest(
+        stream.schema, delay=schedule.delay, seed=running.seed, jobs=running.cores
+    )
+    ablation = ColumnAblation(stream, running, schedule)
 
     def observe(block: Block, *_: object) -> None:
         for observer in (diagnoser, alarm_test, ablation):
@@ -113,12 +127,12 @@ def audit(
     diagnosis = diagnoser.result()
     result = AuditResult(evaluation, diagnosis, models=models, alarms=alarm_test.result(progress))
     if evaluation.scored and (rule := diagnosis.finding("label_rule")):
-        column = rule.details["column"]
-        stage = partial(progress, f"Without {column}") if progress else None
+        columns = rule.details["columns"]
+        stage = partial(progress, f"Without {listed(columns)}") if progress else None
         try:
-            result.ablation = ablation.result(evaluation, chosen, column, stage)
+            result.ablation = ablation.result(evaluation, chosen, columns, stage)
         except LearnerError as error:  # a user's model may ask for the column by name
-            evaluation.notes.append(f"There is no figure without {column}: {error}")
+            evaluation.notes.append(f"There is no figure without {listed(columns)}: {error}")
     if report:
         result.written.append(result.save(report))
     return result

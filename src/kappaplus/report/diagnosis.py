@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from kappaplus.analysis.diagnosis.counting import listed
 from kappaplus.analysis.diagnosis.result import Diagnosis
 from kappaplus.report.chart import BLUE, GREY, VERMILION, Chart, count_axis
 from kappaplus.report.page import Points
@@ -13,10 +14,29 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _LAGS = 200
+_WAYS_OF_ORDER = {
+    "temporal_dependence": "runs",
+    "label_period": "their period",
+    "label_cycle": "their cycle",
+}
 
 
 def findings(diagnosis: Diagnosis) -> Points:
-    return Points([(finding.title, finding.message) for finding in diagnosis.findings])
+    """The findings; and that there is no drift, where that could be tested."""
+    points = [(finding.title, finding.message) for finding in diagnosis.findings]
+    return Points([*points, _no_drift(diagnosis)] if diagnosis.drift == "none" else points)
+
+
+def _no_drift(diagnosis: Diagnosis) -> tuple[str, str]:
+    text = "Neither the class shares nor the tie between inputs and label clearly change for long."
+    if diagnosis.finding("label_rule"):
+        text = "One rule gives the label throughout, and the class shares do not clearly change."
+    ways = [way for kind, way in _WAYS_OF_ORDER.items() if diagnosis.finding(kind)]
+    if ways:
+        text += f" The order of the labels matters only through {listed(ways)}."
+    if diagnosis.finding("split_inflation"):
+        text += " Rows that are close in time do have like inputs."
+    return "No drift found", text
 
 
 def independence_sentence(diagnosis: Diagnosis) -> str:

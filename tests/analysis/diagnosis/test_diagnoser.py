@@ -16,7 +16,9 @@ def kinds(diagnosis):
 
 def test_electricity():
     diagnosis = diagnose(open_stream("electricity"))
-    assert kinds(diagnosis) == ["label_rule", "temporal_dependence", "label_period", "delay_decay"]
+    assert kinds(diagnosis) == [
+        "label_rule", "temporal_dependence", "label_period", "split_inflation", "delay_decay",
+    ]  # fmt: skip
     rule = diagnosis.to_dict()["findings"][0]
     assert (rule["column"], rule["window"]) == ("nswprice", 48)
     assert rule["accuracy"] > 0.999
@@ -34,7 +36,8 @@ def test_electricity_has_no_rule_without_its_price():
 
 def test_weather_has_nothing_serious():
     diagnosis = diagnose(open_stream("weather", ReadOptions(identifiers=True)))
-    assert {finding.severity for finding in diagnosis.findings} == {"minor"}
+    assert "serious" not in {finding.severity for finding in diagnosis.findings}
+    assert diagnosis.period == pytest.approx(365, rel=0.02)  # some days are missing
 
 
 def test_shuffling_leaves_nothing(rng):

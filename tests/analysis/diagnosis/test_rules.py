@@ -111,6 +111,67 @@ def test_labels_that_are_no_simple_rule_give_none(diagnose_arrays, sticky, rng, 
             assert rule(diagnose_arrays(labels, x)) is None
 
 
+@pytest.mark.parametrize("gap", [2.7, 3.5, 4.2])
+def test_a_good_input_is_no_rule(diagnose_arrays, rng, gap):
+    for _ in range(3):
+        labels = rng.integers(2, size=3_000)
+        x = gap * labels + rng.normal(size=3_000)
+        assert rule(diagnose_arrays(labels, x[:, None])) is None
+
+
+def test_the_value_wins_over_a_long_mean_that_fits_as_well(diagnose_arrays, rng):
+    for _ in range(5):
+        x = rng.normal(size=(3_000, 1))
+        labels = (x[:, 0] > 0) ^ (rng.random(3_000) < 0.02)
+        assert rule(diagnose_arrays(labels, x))["form"] == "value"
+
+
+def test_a_band_on_a_change_is_found(diagnose_arrays, rng):
+    x = inputs(rng, walk=True)
+    found = rule(diagnose_arrays(np.abs(np.diff(x[:, 2], prepend=0)) > 1, x))
+    assert (found["column"], found["form"], found["window"]) == ("x2", "change", 1)
+    assert found["thresholds"] == pytest.approx([-1, 1], abs=0.01)
+
+
+def test_a_window_is_found_among_many_columns(diagnose_arrays, rng):
+    x = rng.normal(size=(2_000, 300)).cumsum(axis=0)
+    found = rule(diagnose_arrays(excess(x[:, 250], 24) > 0, x))
+    assert (found["column"], found["window"]) == ("x250", 24)
+
+
+@pytest.mark.parametrize("nominal", [(), range(8)])
+def test_a_label_that_is_any_of_some_flags(diagnose_arrays, rng, nominal):
+    x = rng.random((ROWS, 8)) < [0.5, 0.01, 0.2, 0.02, 0.005, 0.1, 0.1, 0.1]
+    labels = x[:, [1, 3, 4]].any(axis=1) ^ (rng.random(ROWS) < 0.001)
+    finding = diagnose_arrays(labels, x, nominal=nominal).finding("label_rule")
+    assert finding.title == "The label is a rule on x1, x3 and x4"
+    assert finding.message.startswith("The label is c1 when x1 is 1, x3 is 1 or x4 is 1, and c0 ")
+    assert finding.message.endswith("(--drop x1 --drop x3 --drop x4).")
+
+
+def test_thresholds_on_two_columns_that_must_both_be_passed(diagnose_arrays, rng):
+    x = inputs(rng, walk=False).round(1)
+    x[rng.random(ROWS) < 0.1, 0] = np.nan
+    found = rule(diagnose_arrays((x[:, 1] > 0.5) & (x[:, 4] <= 1), x))
+    assert (found["columns"], found["classes"], found["accuracy"]) == (
+        ["x1", "x4"],
+        ["c1", "c0"],
+        1,
+    )
+    assert [condition.rsplit(maxsplit=1)[0] for condition in found["conditions"]] == [
+        "x1 is at most", "x4 is above",
+    ]  # fmt: skip
+
+
+def test_one_column_above_another_and_two_flags_that_differ(diagnose_arrays, rng):
+    x = inputs(rng, walk=False) + 20 * rng.normal(size=(ROWS, 1))
+    message = diagnose_arrays(x[:, 1] > x[:, 3], x).finding("label_rule").message
+    assert message.startswith("The label is c1 when x1 is above x3, and c0 otherwise.")
+    flags = rng.integers(2, size=(ROWS, 5))
+    found = rule(diagnose_arrays(flags[:, 0] ^ flags[:, 2], flags))
+    assert (found["columns"], found["accuracy"]) == (["x0", "x2"], 1)
+
+
 def test_awkward_columns_are_passed_over(diagnose_arrays, rng):
     x = inputs(rng, walk=False, rows=1_000)
     x[:, 0], x[:, 1], x[:, 2] = np.nan, 7, np.sign(x[:, 2]) * 1e308

@@ -5,7 +5,8 @@ from scipy.signal import lfilter
 
 import kappaplus as kp
 from kappaplus.evaluation.loop import prequential
-from kappaplus.learners.temporal import rule_search
+from kappaplus.learners.temporal import rule_signals
+from kappaplus.learners.temporal.rule_search import find_signals
 from tests.evaluation.protocol import stream_of
 
 ROWS = 4000
@@ -21,14 +22,14 @@ def before(values, window):
 
 
 RULES = {
-    (rule_search.DEVIATION, 5): lambda x: x > before(x, 5),
-    (rule_search.DEVIATION, 13): lambda x: np.digitize(x - before(x, 13), [-0.1, 0.1]),
-    (rule_search.DEVIATION, 61): lambda x: x < before(x, 61),
-    (rule_search.RATIO, 20): lambda x: x > 1.2 * before(x, 20),
-    (rule_search.PAST_MEAN, 30): lambda x: before(x, 30) > 1,
-    (rule_search.MEAN, 11): lambda x: x.rolling(12, min_periods=1).mean() > 1,
-    (rule_search.LAGGED, 6): lambda x: x.shift(6) > 1,
-    (rule_search.CHANGE, 9): lambda x: x > x.shift(9),
+    (rule_signals.DEVIATION, 5): lambda x: x > before(x, 5),
+    (rule_signals.DEVIATION, 13): lambda x: np.digitize(x - before(x, 13), [-0.1, 0.1]),
+    (rule_signals.DEVIATION, 61): lambda x: x < before(x, 61),
+    (rule_signals.RATIO, 20): lambda x: x > 1.2 * before(x, 20),
+    (rule_signals.PAST_MEAN, 30): lambda x: before(x, 30) > 1,
+    (rule_signals.MEAN, 11): lambda x: x.rolling(12, min_periods=1).mean() > 1,
+    (rule_signals.LAGGED, 6): lambda x: x.shift(6) > 1,
+    (rule_signals.CHANGE, 9): lambda x: x > x.shift(9),
 }
 
 
@@ -42,17 +43,17 @@ def late_accuracy(stream, delay=0):
 @pytest.mark.parametrize(("form", "window"), RULES)
 def test_each_form_is_found_exactly_and_then_followed(form, window):
     x = np.exp(0.2 * wandering(0.7))
-    x.loc[5::50, 1] = np.nan if form in (rule_search.DEVIATION, rule_search.PAST_MEAN) else 1.0
+    x.loc[5::50, 1] = np.nan if form in (rule_signals.DEVIATION, rule_signals.PAST_MEAN) else 1.0
     labels = np.asarray(RULES[form, window](x[1]), np.int64)
-    rule = rule_search.find_rule(dict(enumerate(x.T.to_numpy())), np.zeros(ROWS, np.int64), labels)
-    assert (rule.column, rule.form, rule.window) == (1, form, window)
+    (found,) = find_signals(dict(enumerate(x.T.to_numpy())), np.zeros(ROWS, np.int64), labels)
+    assert found.signal == (1, window, form)
     assert late_accuracy(stream_of(labels, x.to_numpy().copy()), delay=10) > 0.99
 
 
 def test_no_rule_is_found_in_noise_nor_where_the_column_itself_decides():
     x, entities = wandering(0.9), np.zeros(ROWS, np.int64)
     for labels in (np.random.default_rng(1).integers(2, size=ROWS), np.asarray(x[0] > 0, np.int64)):
-        assert rule_search.find_rule(dict(enumerate(x.T.to_numpy())), entities, labels) is None
+        assert find_signals(dict(enumerate(x.T.to_numpy())), entities, labels) == []
 
 
 @pytest.mark.parametrize("delay", [0, 100])

@@ -4,24 +4,25 @@ import math
 
 import numpy as np
 
-from kappaplus.analysis.diagnosis.counting import LEVEL, clearly_fewer
-from kappaplus.analysis.diagnosis.labels import LabelCounts
+from kappaplus.analysis.diagnosis.counting import LEVEL, clearly_fewer, normal_score
+from kappaplus.analysis.diagnosis.labels import FULL_ROWS, LabelCounts
+from kappaplus.analysis.diagnosis.panel import Panel
 from kappaplus.analysis.diagnosis.result import Finding, Severity
+from kappaplus.analysis.diagnosis.seasons import season
 from kappaplus.common.arrays import Floats
 from kappaplus.streams.stream import NO_LABEL, Schema
 
 MIN_AUTOCORRELATION = 0.02  # any less is of no use to a predictor, however certain it is
-MIN_PEAK = 0.05
-DELAYS = (0, 1, 2, 5, 10, 20, 50, 100, 200)
+DELAYS = (1, 2, 5, 10, 20, 50, 100, 200)
 
 
 class Dependence:
     """Label statistics beside those of the same labels shuffled. Needs two classes and a pair."""
 
-    def __init__(self, counts: LabelCounts, schema: Schema) -> None:
-        self.counts, self.schema = counts, schema
+    def __init__(self, counts: LabelCounts, schema: Schema, panel: Panel | None) -> None:
+        self.counts, self.schema, self._panel = counts, schema, panel
         self.no_change = counts.repeats / counts.pairs
-        self.independent = chance = counts.chance_of_equal(2)
+        self.independent = chance = counts.chance_of_equal
         # Of the number of repeats, for each pair. Neighbouring pairs share a label.
         shares = counts.classes / counts.labelled
         squares, cubes = float((shares**2).sum()), float((shares**3).sum())
@@ -34,11 +35,22 @@ class Dependence:
         self.agreement: Floats = equal[:lags] / self._pairs
         self.autocorrelation: Floats = (self.agreement - chance) / (1 - chance)
 
+        # Entities that move together are worth little more than one of them.
+        self._inflation, width = (panel.inflation, panel.width) if panel else (1.0, 1.0)
+        self._steps = counts.pairs / width
+        self.period = season(
+            np.nan_to_num(self.autocorrelation),
+            np.clip(pairs[:lags], 1, FULL_ROWS) / width,
+            int(np.count_nonzero(shares)),
+            chance,
+            self._inflation / width,
+        )
+
     @property
     def standard_error(self) -> float:
         """Of an autocorrelation of shuffled labels."""
         pairs = max(1, int(self.counts.lagged[0].max()))
-        return math.sqrt(self._variance / pairs) / (1 - self.independent)
+        return math.sqrt(self._variance * self._inflation / pairs) / (1 - self.independent)
 
     def p_value(self) -> float:
         """About the most often that shuffling would move the repeats this far, either way.
@@ -47,28 +59,29 @@ class Dependence:
         take two rare labels that happen to be neighbours for dependence.
         """
         excess = abs(self.counts.repeats - self.independent * self.counts.pairs)
-        spread = self._variance * self.counts.pairs + 2 * excess / 3
-        return min(1.0, 2 * math.exp(-(excess**2) / (2 * spread)))
+        spread = (self._variance * self.counts.pairs + 2 * excess / 3) * self._inflation
+        score = excess / math.sqrt(spread)
+        if self._inflation > 1:  # which is itself estimated, from the steps
+            score = float(normal_score(score, max(1, self._steps - 1)))
+        return min(1.0, 2 * math.exp(-(score**2) / 2))
 
-    def period(self) -> int | None:
-        """The first lag at which the autocorrelation comes back nearly as far as it ever does."""
-        curve = np.nan_to_num(self.autocorrelation)
-        before = np.minimum.accumulate(curve)
-        after = np.minimum.accumulate(curve[::-1])[::-1]
-        heights = np.minimum(curve - np.maximum(before, after), curve)
-        # Bartlett's formula: dependent labels make the estimates wander, and wandering has peaks.
-        earlier = np.cumsum(curve**2) - curve**2
-        errors = self.standard_error * np.sqrt(1 + 2 * earlier)
-        # A few coincidences of a rare class are many standard errors, and yet nothing.
-        coincidences = 10 / (self._pairs * (1 - self.independent))
-        heights = np.where(heights >= np.maximum(MIN_PEAK, 5 * errors + coincidences), heights, 0)
-        if not heights.any():
-            return None
-        first = int(np.argmax(heights >= 0.75 * heights.max()))
-        return first + int(np.argmax(heights[first : first + first // 2 + 1])) + 1
+    def is_slow(self) -> bool:
+        """Whether labels agree beyond chance, and hardly less at 50 rows apart than side by side.
+        Then they are independent draws from class shares that move."""
+        if self._panel or self.period or len(self.agreement) < 64 or not self.is_dependent():
+            return False
+        near, far = np.mean(self.autocorrelation[:8]), np.mean(self.autocorrelation[32:64])
+        return bool(far >= max(0.85 * near, MIN_AUTOCORRELATION)) and not self._has_short_memory()
 
-    def findings(self) -> list[Finding]:
-        found = [self._cycle(), self._runs(), self._period(), self._decay()]
+    def findings(self, shares_move: bool) -> list[Finding]:
+        """``shares_move`` says that the class shares drift, which makes labels repeat too."""
+        found = [self._cycle(), self._period()]
+        if self.is_dependent() and self.no_change < self.independent:
+            found.append(self._runs())
+        elif self.is_dependent() and self._panel and not self._beyond_own_shares(self._panel):
+            found.append(self._entity_shares(self._panel))
+        elif self.is_dependent() and (not shares_move or self._has_short_memory()):
+            found += [self._runs(), self._decay()]
         return [finding for finding in found if finding]
 
     @property
@@ -79,13 +92,53 @@ class Dependence:
     def _rows(self) -> str:
         return "rows" if self.schema.entities is None else "of the entity's rows"
 
-    def _dependent(self) -> bool:
+    def is_dependent(self) -> bool:
         strength = abs(self.no_change - self.independent) / (1 - self.independent)
         return strength >= MIN_AUTOCORRELATION and self.p_value() <= LEVEL
 
-    def _runs(self) -> Finding | None:
-        if not self._dependent():
+    def _exceeds(self, repeats: float, expected: float, pairs: int) -> bool:
+        error = math.sqrt(max(expected * (1 - expected), 0) * self._inflation / pairs)
+        return repeats - expected > max(MIN_AUTOCORRELATION * (1 - expected), 4 * error)
+
+    def _has_short_memory(self) -> bool:
+        """Whether the previous label says more than the class shares of the moment do.
+
+        Under slowly moving shares, agreement falls in a straight line with the lag. So does that
+        of very long runs, but there the previous label makes far fewer errors than older ones.
+        """
+        third = min(24, len(self.agreement)) // 3
+        if not third:
+            return False
+        first, near, far = self.agreement[0], *self.agreement[third : 3 * third].reshape(2, -1)
+        line = near.mean() + max(0, near.mean() - far.mean()) * (1.5 - 0.5 / third)
+        pairs = int(self.counts.lagged[0, 0])
+        if clearly_fewer((1 - first) * pairs, (1 - near.mean()) * pairs, 0.5):
+            return True
+        return self._exceeds(first, line, max(1, pairs))
+
+    def _beyond_own_shares(self, panel: Panel) -> bool:
+        """Labels that hardly ever change are runs, though shuffling them would change nothing."""
+        if 1 - self.no_change <= 0.1 * (1 - self.independent) or not panel.pairs:
+            return True
+        return self._exceeds(panel.repeats, panel.shuffled_repeats, panel.pairs)
+
+    def _entity_shares(self, panel: Panel) -> Finding | None:
+        if not self._exceeds(panel.shuffled_repeats, self.independent, panel.pairs):
             return None
+        message = (
+            f"Repeating the entity's last label is right {self.no_change:.1%} of the time, against "
+            f"{self.independent:.1%} if all labels were shuffled. Shuffling only each entity's own "
+            f"leaves {panel.shuffled_repeats:.1%}, so it is the entity that tells, not the order."
+        )
+        details = {
+            "no_change": self.no_change,
+            "independent": self.independent,
+            "shuffled_within": panel.shuffled_repeats,
+        }
+        title = "Entities have class shares of their own"
+        return Finding("entity_shares", "notable", title, message, details)
+
+    def _runs(self) -> Finding:
         counts, majority = self.counts, self.counts.majority
         mean_run = counts.labelled / (counts.labelled - counts.repeats)
         shuffled_run = counts.labelled / (counts.labelled - self.independent * counts.pairs)
@@ -127,14 +180,14 @@ class Dependence:
         accuracy = counts.successor_hits / counts.pairs
         message = (
             f"The labels go round in the order {' → '.join(map(str, shown))}. Naming what usually "
-            f"follows {self._previous} is right {accuracy:.1%} of the time and No-Change "
+            f"follows {self._previous} is right {accuracy:.1%} of the time and repeating it "
             f"{self.no_change:.1%}, so a κ+ above 0 is no sign of skill."
         )
         details = {"cycle": [str(label) for label in cycle], "accuracy": accuracy}
         return Finding("label_cycle", "serious", "Labels cycle", message, details)
 
     def _period(self) -> Finding | None:
-        period = self.period()
+        period = self.period
         if period is None:
             return None
         accuracy = float(self.agreement[period - 1])
@@ -143,10 +196,13 @@ class Dependence:
             f"The label from {period} {self._rows} back is right {accuracy:.1%} of the time, "
             f"against {self.agreement[trough]:.1%} for the one from {trough + 1} back."
         )
-        strongest = accuracy > max(self.no_change, self.counts.majority)
+        strongest = accuracy > max(self.no_change, self.counts.majority) + 0.001
         if strongest:
             message += " That beats both No-Change and the commonest class."
-        title = f"Labels have a period of {period}"
+        # The top of a long, broad peak cannot be placed to the row.
+        rise = accuracy - self.agreement[trough]
+        broad = period > 200 and accuracy - self.agreement[period - 3] < rise / 3
+        title = f"Labels have a period of {'about ' * bool(broad)}{period}"
         details = {"period": period, "accuracy": accuracy}
         return Finding(
             "label_period", "serious" if strongest else "notable", title, message, details
@@ -155,19 +211,19 @@ class Dependence:
     def _decay(self) -> Finding | None:
         """With labels d rows late, No-Change repeats the label from d + 1 rows back."""
         majority = self.counts.majority
-        by_delay = {
+        by_delay = {0: self.no_change} | {
             delay: float(self.agreement[delay])
             for delay in DELAYS
             if delay < len(self.agreement) and not np.isnan(self.agreement[delay])
         }
-        if not self._dependent() or by_delay.get(0, 0) <= majority or len(by_delay) < 2:
+        if self.no_change <= majority or min(by_delay.values()) > by_delay[0] - 0.01:
             return None
-        beaten = np.flatnonzero(self.agreement <= majority)
-        horizon = int(beaten[0]) if len(beaten) else None
+        beaten = np.flatnonzero(self.agreement[1:] <= majority)
+        horizon = int(beaten[0]) + 1 if len(beaten) else None
         shown = [d for d in (1, 10, 100) if d in by_delay and d < (horizon or math.inf)]
         scores = [f"{by_delay[0]:.1%} with prompt labels"]
         scores += [f"{by_delay[delay]:.1%} at a delay of {delay}" for delay in shown]
-        message = f"No-Change scores {', '.join(scores)}. "
+        message = f"Repeating the latest known label scores {', '.join(scores)}. "
         if horizon is None:
             reach = len(self.agreement) - 1
             message += f"It still beats the commonest class ({majority:.1%}) at a delay of {reach}."

@@ -1,16 +1,21 @@
 """Diagnoses a stream from its blocks, so that it can share a pass with an evaluation."""
 
 import math
-from typing import get_args
 
 import numpy as np
 
+from kappaplus.analysis.diagnosis.changes import bin_size
+from kappaplus.analysis.diagnosis.concept_drift import MOST_INPUTS, concept_drift
 from kappaplus.analysis.diagnosis.dependence import Dependence
 from kappaplus.analysis.diagnosis.entities import EntitySearch
 from kappaplus.analysis.diagnosis.labels import LabelCounts
-from kappaplus.analysis.diagnosis.result import Diagnosis, Finding, Severity
+from kappaplus.analysis.diagnosis.panel import PANEL_ROWS, Panel
+from kappaplus.analysis.diagnosis.prior_drift import ClassShares
+from kappaplus.analysis.diagnosis.result import Diagnosis, Drift, Finding
 from kappaplus.analysis.diagnosis.rules import RuleFinder
-from kappaplus.common.arrays import Floats
+from kappaplus.analysis.diagnosis.sample import SpreadSample, most_telling, numeric_inputs
+from kappaplus.analysis.diagnosis.split_inflation import split_inflation
+from kappaplus.common.arrays import Floats, IntMatrix
 from kappaplus.streams.stream import NO_LABEL, Block, Schema, Stream
 
 
@@ -25,6 +30,9 @@ class Diagnoser:
         self._labels = LabelCounts()
         self._entities = EntitySearch()
         self._rules = RuleFinder(schema)
+        self._shares = ClassShares()
+        self._sample = SpreadSample()
+        self._first_rows: list[IntMatrix] = []  # their labels and entities
 
     def update(self, block: Block) -> None:
         if not len(block):
@@ -34,7 +42,12 @@ class Diagnoser:
         entities = np.zeros_like(labels) if block.entities is None else np.array(block.entities)
         if block.label_times is not None:
             labels[np.isnan(block.label_times)] = NO_LABEL
+        if block.entities is not None and (room := PANEL_ROWS - self._labels.labelled) > 0:
+            rows = np.flatnonzero(labels != NO_LABEL)[:room]
+            self._first_rows.append(np.array([labels[rows], entities[rows]]))
         self._labels.update(labels, entities)
+        self._shares.update(labels)
+        self._sample.update(Block(block.x, labels, identifiers=block.identifiers))
         self._rules.update(block.x, labels, entities)
         if block.identifiers is not None:
             self._entities.update(labels, block.identifiers)
@@ -43,9 +56,35 @@ class Diagnoser:
         counts = self._labels
         if not counts.pairs or counts.majority == 1:
             return self._without_variety()
-        dependence = Dependence(counts, self._schema)
-        inputs = [self._rules.finding(), self._entities.finding(self._schema, counts.majority)]
-        findings = [finding for finding in inputs if finding] + dependence.findings()
+        panel = Panel(*np.hstack(self._first_rows)) if self._first_rows else None
+        dependence = Dependence(counts, self._schema, panel)
+        sample, rows = self._sample.result()
+        rule = self._rules.finding()
+        entity = self._entities.finding(self._schema, counts.majority, sample)
+
+        inputs = numeric_inputs(sample.x, self._schema)
+        telling = most_telling(inputs, sample.labels, MOST_INPUTS)
+
+        # A bin must hold whole seasons, and whole turns of the entities, or those look like drift.
+        unit = (dependence.period or 1) * counts.labelled / (int(rows[-1]) + 1)
+        if panel:
+            unit = max(2, dependence.period or 0) * panel.turn
+        size = bin_size(counts.labelled, unit)
+        unit *= len(sample) / counts.labelled
+        prior = concept = None
+        drift: Drift | None = None
+        if not entity:  # whose runs would pass for drift, until it is named
+            prior = self._shares.finding(counts, self._schema, size, dependence.is_slow())
+            if bin_size(len(sample), unit) and telling.shape[1]:
+                if not _fixes_the_concept(rule):
+                    concept = concept_drift(telling, sample.labels, rows, unit, inputs.shape[1])
+                drift = "none"
+            drift = "concept" if concept else "prior" if prior else drift
+        on_labels = dependence.findings(shares_move=prior is not None)
+        # A drifting concept moves the shares a little too. That matters if labels repeat for it.
+        if concept and not dependence.is_dependent():
+            prior = None
+        inflation = split_inflation(telling, sample.labels)
         return Diagnosis(
             labelled=counts.labelled,
             no_change=dependence.no_change,
@@ -54,9 +93,10 @@ class Diagnoser:
             agreement=_plain(dependence.agreement),
             autocorrelation=_plain(dependence.autocorrelation),
             noise=1.96 * dependence.standard_error,
-            period=dependence.period(),
-            findings=sorted(findings, key=lambda f: get_args(Severity).index(f.severity)),
-        )
+            period=dependence.period,
+            findings=[],
+            drift=drift,
+        ).with_findings(rule, entity, *on_labels, concept, prior, inflation)
 
     def _without_variety(self) -> Diagnosis:
         """No label has a previous one, or none differs from it: autocorrelation is undefined."""
@@ -80,6 +120,11 @@ def diagnose(stream: Stream) -> Diagnosis:
     for block in stream.blocks():
         diagnoser.update(block)
     return diagnoser.result()
+
+
+def _fixes_the_concept(rule: Finding | None) -> bool:
+    """One rule that holds from start to end is a concept that never changes."""
+    return rule is not None and (rule.details["accuracy"] >= 0.99 or rule.details["window"])
 
 
 def _plain(values: Floats) -> list[float | None]:

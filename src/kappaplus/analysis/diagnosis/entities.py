@@ -10,7 +10,7 @@ from kappaplus.analysis.diagnosis.result import Finding
 from kappaplus.common.arrays import IntMatrix, Ints
 from kappaplus.common.limits import MAX_CLASSES
 from kappaplus.compiled import kernel
-from kappaplus.streams.stream import NO_LABEL, Schema
+from kappaplus.streams.stream import NO_LABEL, Block, Schema
 
 # A value's latest labels are packed into one integer, each plus 1, so that 0 is "none yet".
 BITS = MAX_CLASSES.bit_length()
@@ -46,7 +46,8 @@ class EntitySearch:
             self._histories[column] = histories
             self._latest = _count_errors(labels, values, latest, histories, tally)
 
-    def finding(self, schema: Schema, majority: float) -> Finding | None:
+    def finding(self, schema: Schema, majority: float, sample: Block) -> Finding | None:
+        """``sample`` is labelled rows, most of which follow each other in the stream."""
         candidates = [
             (tally, int(np.count_nonzero(histories)), name)
             for tally, histories, name in zip(
@@ -54,6 +55,7 @@ class EntitySearch:
             )
         ]
         likely = [c for c in candidates if _looks_like_entity(*c, schema, majority)]
+        likely = [c for c in likely if not _is_measurement(c[2], schema, sample)]
         if not likely:
             return None
         tally, values, name = max(likely, key=lambda c: c[0][STREAM_LATEST] - c[0][OWN_LATEST])
@@ -82,6 +84,27 @@ def _looks_like_entity(
     quantity = any(feature.name == name and not feature.nominal for feature in schema.features)
     identifies = bool(_NAMES_AN_ENTITY.search(str(name))) or (values >= 1_000 and not quantity)
     return identifies and values >= 10 and clearly_fewer(own, rows * (1 - majority), 0.8)
+
+
+def _is_measurement(name: Hashable, schema: Schema, sample: Block) -> bool:
+    """A price also keeps its label for a while, if the label depends on it and on a level that
+    moves. But then the label follows the column up and down, or has runs across its values."""
+    if _NAMES_AN_ENTITY.search(str(name)) or sample.identifiers is None:
+        return False
+    codes, labels = sample.identifiers[:, schema.identifiers.index(name)], sample.labels
+    moves = np.flatnonzero(np.diff(codes) != 0)
+    before, after = labels[moves], labels[moves + 1]
+    features = schema.features[: sample.x.shape[1]]
+    column = next((i for i, feature in enumerate(features) if feature.name == name), None)
+    if column is None:  # a log's columns are not read as numbers
+        shares = np.bincount(labels) / len(labels)
+        return clearly_fewer((before != after).sum(), len(moves) * (1 - shares @ shares), 0.8)
+    if features[column].nominal:
+        return False
+    commonest = np.bincount(labels).argmax()
+    rose = sample.x[moves + 1, column] > sample.x[moves, column]
+    into, out_of = (rose[(before != after) & (side == commonest)] for side in (after, before))
+    return min(len(into), len(out_of)) > 0 and bool(abs(into.mean() - out_of.mean()) > 0.5)
 
 
 @kernel

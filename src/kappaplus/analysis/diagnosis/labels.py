@@ -8,7 +8,9 @@ from kappaplus.common.arrays import IntMatrix, Ints
 from kappaplus.compiled import kernel
 from kappaplus.streams.stream import NO_LABEL
 
-MAX_LAG = 400  # beyond a year of days, and a week of half hours
+MAX_LAG = 800  # two years of days, and four weeks of hours
+# After so many rows, the far lags are counted at one row in eight, which then counts eightfold.
+FULL_ROWS, _NEAR_LAGS, _THINNING = 250_000, 128, 8
 
 
 class LabelCounts:
@@ -24,8 +26,10 @@ class LabelCounts:
         self.successors = np.zeros(0, np.int64)  # what has followed each label most often
         self.successor_hits = 0  # of guessing so, from the transitions before each row
         self.longest_run = 0
+        self.run_squares = np.zeros(0, np.int64)  # each class's sum of squared run lengths
         self.lagged = np.zeros((2, MAX_LAG), np.int64)  # pairs of labels, and equal pairs
 
+        self._rows = 0
         self._latest = np.zeros(0, np.int64)
         self._run_lengths = np.zeros(0, np.int64)
         self._histories = np.zeros((0, 2 * MAX_LAG), np.int16)
@@ -35,16 +39,19 @@ class LabelCounts:
         self._make_room(int(labels.max()) + 1, int(entities.max()) + 1)
         self.classes += np.bincount(labels + 1, minlength=len(self.classes) + 1)[1:]
         hits, longest_run = _count_transitions(
-            labels, entities, self._latest, self._run_lengths, self.transitions, self.successors
-        )
+            labels, entities, self._latest, self._run_lengths, self.run_squares, self.transitions,
+            self.successors,
+        )  # fmt: skip
         self.successor_hits += hits
         self.longest_run = max(self.longest_run, longest_run)
         lagged = np.zeros((2, MAX_LAG), np.int32)  # narrow, so that more fit in a vector
-        _count_lagged(labels, entities, self._histories, self._heads, lagged[0], lagged[1])
+        _count_lagged(labels, entities, self._rows, self._histories, self._heads, *lagged)
         self.lagged += lagged
+        self._rows += len(labels)
 
     def _make_room(self, classes: int, entities: int) -> None:
         self.classes = covering(self.classes, classes)
+        self.run_squares = covering(self.run_squares, classes)
         self.transitions = covering(self.transitions, classes, classes)
         self.successors = covering(self.successors, classes, fill=NO_LABEL)
         self._latest = covering(self._latest, entities, fill=NO_LABEL)
@@ -71,13 +78,11 @@ class LabelCounts:
     def majority(self) -> float:
         return int(self.classes.max()) / self.labelled
 
-    def chance_of_equal(self, draws: int) -> float:
-        """The chance that so many labels, drawn without replacement, are all the same."""
-        if self.labelled < draws:
-            return 0.0
-        taken = np.arange(draws)
-        chances = (self.classes[:, None] - taken) / (self.labelled - taken)
-        return float(chances.prod(axis=1).sum())
+    @property
+    def chance_of_equal(self) -> float:
+        """The chance that the labels of two different rows are the same."""
+        shares = self.classes / self.labelled
+        return float(shares @ (self.classes - 1)) / (self.labelled - 1)
 
 
 @kernel
@@ -86,6 +91,7 @@ def _count_transitions(
     entities: Ints,
     latest: Ints,
     run_lengths: Ints,
+    run_squares: Ints,
     transitions: IntMatrix,
     successors: Ints,
 ) -> tuple[int, int]:
@@ -97,6 +103,7 @@ def _count_transitions(
         previous = latest[entity]
         latest[entity] = label
         run_lengths[entity] = run_lengths[entity] + 1 if label == previous else 1
+        run_squares[label] += 2 * run_lengths[entity] - 1
         if run_lengths[entity] > longest_run:
             longest_run = run_lengths[entity]
         if previous == NO_LABEL:
@@ -114,6 +121,7 @@ def _count_transitions(
 def _count_lagged(
     labels: Ints,
     entities: Ints,
+    first_row: int,
     histories: NDArray[np.int16],
     heads: Ints,
     pairs: NDArray[np.int32],
@@ -127,8 +135,15 @@ def _count_lagged(
         head = heads[entity]
         if label != NO_LABEL:
             earlier = histories[entity, head:]
-            for lag in range(MAX_LAG):
+            for lag in range(_NEAR_LAGS):
                 pairs[lag] += earlier[lag] != NO_LABEL
                 equal[lag] += earlier[lag] == label
+            # Multiples of the golden ratio fall evenly on the phases of any period.
+            number = first_row + row
+            if number < FULL_ROWS or (number & 0xFFFFFFF) * 0x9E3779B1 >> 29 & 7 == 0:
+                weight = np.int32(1 if number < FULL_ROWS else _THINNING)
+                for lag in range(_NEAR_LAGS, MAX_LAG):
+                    pairs[lag] += weight if earlier[lag] != NO_LABEL else np.int32(0)
+                    equal[lag] += weight if earlier[lag] == label else np.int32(0)
         head = heads[entity] = head - 1 if head else MAX_LAG - 1
         histories[entity, head] = histories[entity, head + MAX_LAG] = label

@@ -1,9 +1,10 @@
 """What the diagnosis of a stream returns. Accuracies are fractions, and None where undefined."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, get_args
 
 Severity = Literal["serious", "notable", "minor"]
+Drift = Literal["concept", "prior", "none"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,13 @@ class Diagnosis:
     noise: float | None  # 95% of the autocorrelations of shuffled labels lie within ± this
     period: int | None
     findings: list[Finding]  # the most serious first
+    drift: Drift | None = None  # None if there are too few rows, or no inputs, to rule it out
+
+    def with_findings(self, *more: Finding | None) -> "Diagnosis":
+        """A copy with these findings too, each before the others of its severity."""
+        findings = [*filter(None, more), *self.findings]
+        findings.sort(key=lambda finding: get_args(Severity).index(finding.severity))
+        return replace(self, findings=findings)
 
     def finding(self, kind: str) -> Finding | None:
         return next((finding for finding in self.findings if finding.kind == kind), None)

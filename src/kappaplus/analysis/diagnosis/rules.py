@@ -1,15 +1,15 @@
-"""Is the label a simple rule on one input? One is chosen on the first rows, and must hold after."""
+"""Is the label a rule on the inputs? One is chosen on the first rows, and must hold after."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from kappaplus.analysis.diagnosis.counting import FOLLOWED_ENTITIES, clearly_fewer, covering
+from kappaplus.analysis.diagnosis.counting import FOLLOWED_ENTITIES, clearly_fewer, covering, listed
 from kappaplus.analysis.diagnosis.result import Finding
-from kappaplus.analysis.diagnosis.rule_search import Lookup, Rule, RuleSearch
-from kappaplus.analysis.diagnosis.series import Series, group_rows
-from kappaplus.analysis.diagnosis.steps import Steps
-from kappaplus.common.arrays import FloatMatrix, Floats, Ints
+from kappaplus.analysis.diagnosis.rule_choice import RuleChoice
+from kappaplus.analysis.diagnosis.rule_kinds import LabelRule
+from kappaplus.common.arrays import FloatMatrix, Ints
+from kappaplus.learners.temporal.rule_signals import group_rows
 from kappaplus.streams.stream import NO_LABEL, Schema
 
 # The first rows are held until there are this many, and the rule is chosen on half of them.
@@ -17,8 +17,9 @@ HELD_CELLS = 4_000_000
 MIN_HELD_ROWS, MAX_HELD_ROWS = 500, 100_000
 CONFIRM_ROWS = 1 << 16  # at a time
 
-MIN_ACCURACY = 0.88
-MAX_ERROR_RATIO = 0.25  # to the errors of always naming the commonest class
+# The most errors that a rule may make: as a share of the rows, and of the commonest class's errors.
+NEARLY_EXACT = (0.01, 0.05)
+NOISY_LABELS = (0.04, 0.15)  # where the errors do not crowd around a threshold
 
 
 class _Rows(NamedTuple):
@@ -73,7 +74,7 @@ class RuleFinder:
         return _describe(self._check, self._chosen_on or 0, self._schema)
 
     def _columns(self, x: FloatMatrix) -> FloatMatrix:
-        return x[:, [self._check.rule.column]] if self._check else x[:, : self._width]
+        return x[:, self._check.rule.columns] if self._check else x[:, : self._width]
 
     def _take(self, count: int) -> _Rows:
         rows = self._waiting[0]
@@ -88,100 +89,74 @@ class RuleFinder:
         first, (rest,) = self._take(count), self._waiting
         nominal = [feature.nominal for feature in self._schema.features[: self._width]]
         with np.errstate(all="ignore"):  # huge inputs overflow, and then match no rule
-            rule = RuleSearch(*first, nominal).best()
+            choice = RuleChoice(*first, nominal)
+            rule = choice.best()
+            limits = NOISY_LABELS if rule and choice.is_sharp(rule) else NEARLY_EXACT
         self._waiting = []
         if rule is not None:
-            self._check = _Confirmation(rule, first._replace(x=first.x[:, [rule.column]]))
+            self._check = _Confirmation(rule, limits, first._replace(x=first.x[:, rule.columns]))
             self._waiting = [rest._replace(x=self._columns(rest.x))]
 
 
 class _Confirmation:
     """Scores a rule, and two blind predictors, on the rows to which the rule applies."""
 
-    def __init__(self, rule: Rule, earlier: _Rows) -> None:
-        self.rule = rule
+    def __init__(self, rule: LabelRule, limits: tuple[float, float], earlier: _Rows) -> None:
+        self.rule, self._limits = rule, limits
         self.labelled = self.rows = self.errors = self.changes = 0
         self.classes = np.zeros(0, np.int64)
         self._context = earlier  # each entity's latest rows, enough to fill the window
 
     def update(self, new: _Rows) -> None:
         rows = _joined(self._context, new)
-        order, ages = group_rows(rows.entities)
+        order, starts = group_rows(rows.entities)
         rows = rows.at(order)
-        remaining = np.searchsorted(rows.entities, rows.entities, "right") - np.arange(len(ages))
-        self._context = rows.at(np.flatnonzero(remaining <= max(1, self.rule.quantity.window)))
+        remaining = np.searchsorted(rows.entities, rows.entities, "right") - np.arange(len(order))
+        self._context = rows.at(np.flatnonzero(remaining <= max(1, self.rule.window)))
 
         labelled = np.flatnonzero(rows.labels != NO_LABEL)
-        changed = np.diff(rows.labels[labelled], prepend=NO_LABEL) != 0
+        labels = rows.labels[labelled]
         fresh = order[labelled] >= len(order) - len(new.labels)
         with np.errstate(all="ignore"):
-            values = Series(rows.x[:, 0], ages).measure(self.rule.quantity, labelled)
-        applies = fresh & np.isfinite(values)
-        self._count(values[applies], rows.labels[labelled[applies]])
+            guesses = self.rule.predict(rows.x, starts, labelled)
+        applies = fresh & (guesses != NO_LABEL)
         self.labelled += int(fresh.sum())
-        self.changes += int(changed[applies].sum())
-
-    def _count(self, values: Floats, labels: Ints) -> None:
-        self.rows += len(labels)
-        self.errors += int((self.rule.decision.predict(values) != labels).sum())
+        self.rows += int(applies.sum())
+        self.errors += int((guesses != labels)[applies].sum())
+        self.changes += int((np.diff(labels, prepend=NO_LABEL) != 0)[applies].sum())
         self.classes = covering(self.classes, int(labels.max(initial=0)) + 1)
-        self.classes += np.bincount(labels, minlength=len(self.classes))
-
-    @property
-    def accuracy(self) -> float:
-        return 1 - self.errors / self.rows
+        self.classes += np.bincount(labels[applies], minlength=len(self.classes))
 
     def holds(self) -> bool:
         """An input that drifts along with slow labels fits them well, but no better than
         No-Change does. That makes it a good predictor at most, and not the label's definition."""
+        of_rows, of_majority = self._limits
         return (
             self.rows > self.labelled / 2
-            and self.accuracy >= MIN_ACCURACY
-            and clearly_fewer(self.errors, self.rows - self.classes.max(), MAX_ERROR_RATIO)
-            and self.errors <= self.changes
+            and self.errors <= min(of_rows * self.rows, self.changes)
+            and clearly_fewer(self.errors, self.rows - self.classes.max(), of_majority)
         )
 
 
 def _describe(check: _Confirmation, chosen_on: int, schema: Schema) -> Finding:
-    column, quantity, decision = check.rule
-    name = schema.features[column].name
-    details: dict[str, Any] = {
-        "column": str(name),
-        "form": quantity.form,
-        "window": quantity.window or None,
-        "accuracy": check.accuracy,
+    names = check.rule.names(schema)
+    sentence, figures = check.rule.describe(schema)
+    details = {
+        "column": names[0],
+        "columns": names,
+        "window": check.rule.window or None,
+        **figures,
+        "accuracy": 1 - check.errors / check.rows,
         "chosen_on": chosen_on,
         "confirmed_on": check.rows,
     }
-    if isinstance(decision, Lookup):
-        rule = f"Each value of {name} has its own label."
-    else:
-        rule = _in_words(check.rule, decision, schema)
-        details["thresholds"] = list(decision.thresholds)
-        details["classes"] = [str(schema.classes[label]) for label in decision.labels]
     # Rounded down, so that 100% means no error at all.
     percent = (check.rows - check.errors) * 10_000 // check.rows / 100
     message = (
-        f"{rule} This rule was chosen on the first {chosen_on:,} rows, and is right on "
+        f"{sentence} This rule was chosen on the first {chosen_on:,} rows, and is right on "
         f"{percent:g}% of {check.rows:,} later ones. A high score may show only that a model has "
-        f"found it: also report results without the column (--drop {name})."
+        f"found it: also report results without the column{'s' * (len(names) > 1)} "
+        f"({' '.join(f'--drop {name}' for name in names)})."
     )
-    return Finding("label_rule", "serious", f"The label is a rule on {name}", message, details)
-
-
-def _in_words(rule: Rule, steps: Steps, schema: Schema) -> str:
-    name, (form, window) = schema.features[rule.column].name, rule.quantity
-    rows = "row" if window == 1 else "rows"
-    whose = "the" if schema.entities is None else "the entity's"
-    reference = f"its mean over {whose} previous {window} {rows}"
-    if form == "change":
-        reference = f"its value {window} {rows} earlier"
-        reference += "" if schema.entities is None else " for the same entity"
-    lowest, *higher = (schema.classes[label] for label in steps.labels)
-    if window and steps.thresholds == (0,):
-        return f"The label is {higher[0]} when {name} is above {reference}, and {lowest} otherwise."
-    subject = f"{name} minus {reference}" if window else name
-    (first, top), *others = reversed(list(zip(steps.thresholds, higher, strict=True)))
-    clauses = [f"{top} when {subject} is above {first:.12g}"]
-    clauses += [f"else {label} when it is above {threshold:.12g}" for threshold, label in others]
-    return f"The label is {', '.join(clauses)}, and {lowest} otherwise."
+    title = f"The label is a rule on {listed(names)}"
+    return Finding("label_rule", "serious", title, message, details)

@@ -61,16 +61,10 @@ class StepFit:
             edges.insert(0, end)
             classes.insert(0, label)
         classes.insert(0, int(self._below[:, end].argmax()))
-        thresholds = [self._roundest(edge) for edge in edges]
+        thresholds = [roundest(*self._values[self._edges[edge] - 1 :][:2]) for edge in edges]
         if len(edges) == 1 and self._zero_will_do(*classes):
             thresholds = [0.0]
         return Steps(tuple(thresholds), tuple(self._classes[classes].tolist()))
-
-    def _roundest(self, edge: int) -> float:
-        """The number with the fewest digits that divides the values at ``edge``."""
-        low, high = self._values[self._edges[edge] - 1 :][:2].tolist()
-        rounded = [float(f"{low / 2 + high / 2:.{digits}g}") for digits in range(1, 17)]
-        return next(number for number in (0.0, *rounded, low) if low <= number < high)
 
     def _zero_will_do(self, lower: int, upper: int) -> bool:
         """Whether no more than noise in the labels speaks against a threshold of zero."""
@@ -78,3 +72,9 @@ class StepFit:
         right = self._below[lower, zero] + self._below[upper, -1] - self._below[upper, zero]
         most = self._best[1][-1]
         return most - right <= math.sqrt(len(self._values) - most) / 4
+
+
+def roundest(low: float, high: float) -> float:
+    """The number with the fewest digits that is at least ``low`` and below ``high``."""
+    rounded = [float(f"{low / 2 + high / 2:.{digits}g}") for digits in range(1, 17)]
+    return next(float(number) for number in (0.0, *rounded, low) if low <= number < high)

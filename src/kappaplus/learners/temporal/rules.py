@@ -10,21 +10,28 @@ from kappaplus.compiled.vectors import add_shares, argmax
 from kappaplus.learners.core.attributes import LARGEST
 from kappaplus.learners.core.layout import Layout
 from kappaplus.learners.core.row import Row
+from kappaplus.learners.core.scales import clipped
 from kappaplus.learners.temporal.expert import TINY, Expert, affordable
 from kappaplus.learners.temporal.rule_search import (
+    LONGEST_WINDOW,
+    cut_gains,
+    find_signals,
+    memberships,
+)
+from kappaplus.learners.temporal.rule_signals import (
     CHANGE,
     DEVIATION,
     LAGGED,
-    LONGEST_WINDOW,
-    MAX_CUTS,
     MEAN,
     RATIO,
     SMALLEST_MEAN,
-    find_rule,
+    Signal,
 )
-from kappaplus.learners.temporal.scales import clipped
 
 _NONE = -1
+_CUT_DEPTH = 2
+_MAX_CUTS = 2**_CUT_DEPTH - 1
+_CHANCE = 12  # the chi-squared that the best cut of noise seldom reaches
 _COLUMNS_IN_A_SEARCH = 32
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 32, 8192  # labels between searches
 
@@ -53,8 +60,8 @@ class RuleExpert(Expert):
     window: int  # 0 while there is no rule
     column: int
     form: int
-    cuts: Floats = sized(MAX_CUTS)
-    counts: FloatMatrix = sized(MAX_CUTS + 1, "classes")
+    cuts: Floats = sized(_MAX_CUTS)
+    counts: FloatMatrix = sized(_MAX_CUTS + 1, "classes")
     guess: int
     guesses: Ints = sized("tickets")
     credit: int
@@ -72,15 +79,15 @@ class RuleExpert(Expert):
         self.guess = _NONE
         if self.window > 0 and not math.isnan(row.values[self.column]):
             signal, side = self.signal(row), 0
-            for cut in range(MAX_CUTS):
+            for cut in range(_MAX_CUTS):
                 side += int(signal > self.cuts[cut])
             add_shares(advice[0], self.counts[side], 1.0)
             self.guess = argmax(advice[0])
 
     @inline
     def signal(self, row: Row) -> float:
-        """What the search computes for many rows at once, for this one: by a walk through the
-        entity's rows, so that memory does not grow with the number of entities."""
+        """This row's value of `Series.signal`. It walks back through the entity's rows in the
+        log, so that memory does not grow with the number of entities."""
         value = earlier = clipped(row.values[self.column], LARGEST)
         number, oldest = self.latest[row.entity], max(0, self.arrived - self.size)
         excess, count, slot = 0.0, 0, number % self.size
@@ -140,25 +147,45 @@ class RuleExpert(Expert):
     def search(self) -> None:
         numbers = np.arange(max(0, self.arrived - self.size), self.arrived)
         slots = numbers % self.size
-        rule = find_rule(
+        found = find_signals(
             {column: self.values[slots, column] for column in self._columns_to_search()},
             self.entities[slots],
             np.where(numbers >= self.studied_from, self.labels[slots], _NONE),
         )
         self.searches += 1
-        if rule is None:
-            return  # the one in use stays for as long as it earns its credit
-        if self.window == 0 or self.column != rule.column:
+        # If nothing is found, the rule in use stays for as long as it earns its credit.
+        for signal, values, labels in found:
+            if cuts := _cuts(values, memberships(labels), _CUT_DEPTH):
+                self._adopt(signal, cuts, np.searchsorted(cuts, values), labels)
+
+    def _adopt(self, signal: Signal, cuts: list[float], sides: Ints, labels: Ints) -> None:
+        if self.window == 0 or self.column != signal.column:
             self.credit = 0
             self.guesses[:] = _NONE  # it does not answer for the rows that are still waiting
-        self.column, self.window, self.form = rule.column, rule.window, rule.form
+        self.column, self.window, self.form = signal
         self.cuts[:], self.counts[:] = math.inf, 0
-        self.cuts[: len(rule.cuts)] = rule.cuts
-        self.counts[: len(rule.counts), : rule.counts.shape[1]] = rule.counts
-        self.usual_error = self.recent_error = 1 - rule.counts.max(axis=1).sum() / rule.counts.sum()
+        self.cuts[: len(cuts)] = cuts
+        np.add.at(self.counts, (sides, labels), 1)
+        self.usual_error = self.recent_error = 1 - self.counts.max(axis=1).sum() / len(labels)
         self.mistakes = 0
 
     def _columns_to_search(self) -> list[int]:
-        """On a wide stream they take turns."""
+        """The rule's own column, and the next few of the others: a wide stream's take turns."""
         turn = np.roll(self._numeric, -self.searches * _COLUMNS_IN_A_SEARCH)
         return [*turn[:_COLUMNS_IN_A_SEARCH].tolist(), *[self.column] * (self.window > 0)]
+
+
+def _cuts(signal: Floats, members: FloatMatrix, depth: int) -> list[float]:
+    """The best cut, and those on either side of it, if they gain more than chance would."""
+    if depth == 0 or len(signal) < 2:
+        return []
+    gains = cut_gains(signal[None], members - members.mean(axis=1, keepdims=True))[0]
+    if gains.max() * len(signal) < _CHANCE:
+        return []
+    low, high = np.sort(signal)[gains.argmax() :][:2]
+    cut = 0.0 if low <= 0 < high else low + (high - low) / 2
+    left = signal <= cut
+    if left.all():  # the two values are too close to have another between them
+        return []
+    below, above = (_cuts(signal[side], members[:, side], depth - 1) for side in (left, ~left))
+    return [*below, cut, *above]

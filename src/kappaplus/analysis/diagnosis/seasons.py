@@ -1,0 +1,42 @@
+"""Holds the period that the blind baselines would use to the stricter standard of a finding."""
+
+import math
+
+import numpy as np
+
+from kappaplus.common.arrays import Floats
+from kappaplus.learners.period import find_period, ripple
+
+_LOWEST_PEAK = 0.03  # of the autocorrelation above its surroundings
+_SIGNIFICANT = 4.5  # standard errors
+_MOST_PEAKS = 8
+
+
+def season(curve: Floats, pairs: Floats, classes: int, chance: float, own: float) -> int | None:
+    """The labels' period, if its peaks in the autocorrelation are clear, and last.
+
+    Args:
+        curve: The autocorrelation at lags 1, 2, ...
+        pairs: The independent steps behind each lag: for entities that move together, one
+            entity's pairs.
+        classes: How many classes occur.
+        chance: That two labels are equal, were they shuffled.
+        own: The variance that one step adds to an estimate, were steps independent.
+    """
+    curve = np.append(1.0, curve)
+    period = find_period(curve, np.append(pairs[0], pairs) / own)
+    if not period:
+        return None
+    curve[0] = math.sqrt(own)
+    ripples = ripple(curve, np.arange(len(curve)), period)
+    peaks = ripples[period::period][:_MOST_PEAKS]
+
+    # Bartlett's formula. A few coincidences of a rare class are many standard errors, and nothing.
+    squares = ripples[: (period + 1) // 2] ** 2
+    variance = (2 * squares.sum() - squares[0]) / pairs[period - 1]
+    needed = _SIGNIFICANT * np.sqrt(variance * np.arange(1, len(peaks) + 1))
+    is_clear = (peaks.cumsum() > needed + 10 * variance / (1 - chance)).any()
+    # Runs of much the same length echo too, and so do classes that take turns, but the echo fades.
+    lasts = peaks[min(3, len(peaks) - 1)] > 0.4 * peaks[0]
+    is_sharp = period > classes and curve[period] - curve[period - 1] > peaks[0] / 2
+    return period if is_clear and peaks[:3].mean() >= _LOWEST_PEAK and (lasts or is_sharp) else None
