@@ -58,7 +58,7 @@ def test_a_plain_time_gives_one_stream_in_any_row_order(read, save, name, times)
     for other in (shuffled(frame), frame[::-1]):
         stream = read(save(other.to_csv(index=False)))
         assert_order_kept(stream, frame)
-        assert stream.schema.features == ordered.schema.features
+        assert_array_equal(stream.rows.x, ordered.rows.x)
         assert f"put in order of {name}" in stream.notes()[1]
         assert_order_kept(read(other, drop=name), other)
 
@@ -103,6 +103,19 @@ def test_a_doubtful_order_is_asked_about(read):
     assert_order_kept(read(mixed, time="created_at"), frame)
     assert_order_kept(read(mixed, drop=("created_at", "updated_at")), mixed)
     assert_order_kept(read(mixed.rename(columns={"created_at": "ts"}), drop="ts"), mixed)
+
+
+@pytest.mark.parametrize("form", ["%d%m%Y", "%m%d%y"])
+def test_dates_written_as_numbers_that_do_not_rise_are_not_sorted_as_numbers(read, form):
+    frame = series(400, date=DAYS.strftime(form))
+    assert_order_kept(read(frame), frame)
+    with pytest.raises(InputError, match="may be dates with the year last"):
+        read(shuffled(frame))
+    assert_order_kept(read(shuffled(frame), date_format=form), frame)
+
+
+def test_dates_with_hours_are_not_taken_for_seconds(read):
+    assert read(series(400, ts=DAYS.strftime("%Y%m%d%H"))).schema.clock.per_second is None
 
 
 def test_a_date_beside_its_timestamp_or_its_time_of_day_is_no_doubt(read):

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from kappaplus.common.arrays import Floats, Ints
-from kappaplus.streams.columns.cells import Cells, as_array, distinct, is_hashable, is_text
+from kappaplus.streams.columns.cells import Cells, as_array, is_hashable, is_text
 from kappaplus.streams.columns.dates import looks_like_time
 from kappaplus.streams.columns.inference import ENOUGH, are_times, present_texts
 from kappaplus.streams.columns.numbers import NumberReader
@@ -37,8 +37,9 @@ def time_columns(
             found[column] = _claim_of_dates(name, cells, sample, entity)
         elif names.speaks_of_time(name) or names.names_instants(name) or names.names_steps(name):
             numbers = NumberReader().plain(cells)
-            if numbers is None or np.isnan(numbers).all():
+            if numbers is None or not np.isfinite(numbers).any():
                 continue
+            numbers = np.where(np.isfinite(numbers), numbers, np.nan)
             if _are_instants(numbers, name):
                 found[column] = _claim_of_dates(name, cells, sample, entity)
             elif names.names_steps(name):
@@ -107,13 +108,13 @@ def _holds_dates(table: RawTable, column: int, cells: Cells) -> bool:
 def _form(cells: Cells, named: bool) -> Literal["dates", "time of day"] | None:
     """Unless the name speaks of time, a date needs a whole year: 1.2.10 may be a version."""
     if isinstance(cells, list):
-        if not all(map(is_hashable, cells)):
+        if not all(map(is_hashable, cells[:200])):
             return None
     elif pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
         return "dates" if cells.null_count < len(cells) else None
     elif not is_text(cells):
         return "time of day" if pa.types.is_time(cells.type) else None
-    first = distinct(as_array(cells[: 50 if named else 3]))[0]
+    first = as_array(cells[: 50 if named else 3]).to_pylist()
     if not any(text and _MAY_BE_TIME.search(text) and looks_like_time(text) for text in first):
         return None
     texts = present_texts(cells[:200])[0]

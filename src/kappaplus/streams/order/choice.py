@@ -11,7 +11,7 @@ from kappaplus.streams.columns.dates import TimeReader
 from kappaplus.streams.columns.roles import Roles, listing
 from kappaplus.streams.order import names
 from kappaplus.streams.order.candidates import panel_column, time_columns, time_of_day_column
-from kappaplus.streams.order.column import DAY, Survey, TimeColumn, studied_reader
+from kappaplus.streams.order.column import DAY, Survey, TimeColumn, may_end_in_years, studied_reader
 from kappaplus.streams.order.names import Claim
 from kappaplus.streams.table import RawTable, Rows
 from kappaplus.streams.views import cut
@@ -27,6 +27,7 @@ class Candidate:
     survey: Survey = field(default_factory=Survey)
     fault: InputError | None = None  # at its first cell that is no time
     guessed: bool = False  # whether nothing shows if the day or the month comes first
+    coded: bool = False  # whether it holds numbers that may be dates with the year last
     misdated: bool = False  # see Survey.is_misdated
 
     @property
@@ -49,7 +50,7 @@ def choose_time(
         for each in candidates:
             _add(each, rows)
     for each in candidates:
-        if roles.entity is None and each.survey.is_misdated(each.clock):
+        if roles.entity is None and each.survey.is_misdated(each.clock, each.coded):
             times = each.time.read(sample).values
             each.misdated = panel_column(table, sample, roles.free_in(sample), times) is None
     if table.repeatable:  # the date of an export, which is the same in every row, orders nothing
@@ -62,6 +63,13 @@ def _chosen(table: str, candidates: list[Candidate]) -> Candidate:
     strongest = min(each.claim for each in candidates)
     if ordered := [each for each in candidates if each.claim == strongest and each.in_order]:
         return min(ordered, key=lambda each: (each.fault is not None, each.survey.changes))
+    if len(candidates) == 1 and candidates[0].coded:
+        name = candidates[0].time.name
+        raise InputError(
+            f"{table}: the rows are not in order of {name}, whose numbers may be dates with the "
+            f"year last. State their form with --date-format, such as %d%m%Y. To go by the numbers "
+            f"pass --time {name}, and to keep the order that the rows have, --drop {name}."
+        )
     if len(candidates) == 1 and strongest < Claim.UNKNOWN:
         return candidates[0]
     first = next(each.time.name for each in candidates if each.claim == strongest)
@@ -107,7 +115,8 @@ def _candidate(
         time = TimeColumn(table, column, reader)
         if reader.dates and not np.nansum(time.read(sample).values % DAY):
             time = TimeColumn(table, column, reader, time_of_day)
-        return Candidate(time, claim, time.clock(sample))
+        coded = not reader.dates and may_end_in_years(time.read(sample).values)
+        return Candidate(time, claim, time.clock(sample), coded=coded)
     except InputError as fault:
         candidate = Candidate(TimeColumn(table, column, reader), claim, fault=fault)
     # Where either the day or the month may come first, a guess may yet show the rows in order.

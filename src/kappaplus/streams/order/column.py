@@ -69,15 +69,27 @@ def studied_reader(
 
 def are_compact_dates(numbers: Floats) -> bool:
     """Whether these look like 20240131."""
-    numbers = numbers[~np.isnan(numbers)]
+    numbers = numbers[np.isfinite(numbers)]
     months, days = np.divmod(numbers % 10_000, 100)
     valid = (months >= 1) & (months <= 12) & (days >= 1) & (days <= 31) & (days % 1 == 0)
     return bool(len(numbers) and (valid & (numbers > 1900e4) & (numbers < 2101e4)).all())
 
 
+def may_end_in_years(numbers: Floats) -> bool:
+    """Whether these may be dates like 31012024 or 013124, which do not rise with time."""
+    numbers = numbers[np.isfinite(numbers)]
+    if not len(numbers) or (numbers % 1).any() or are_compact_dates(numbers):
+        return False
+    pair = np.divmod(numbers // (100 if numbers.max() < 10**6 else 10_000), 100)
+    low, high = np.minimum(*pair), np.maximum(*pair)
+    return bool(low.min() >= 1 and low.max() <= 12 and high.max() <= 31)
+
+
 def epoch_unit(numbers: Floats) -> int | None:
     """How many of these make a second, if they count from 1970."""
     numbers = numbers[np.isfinite(numbers)]
+    if are_compact_dates(numbers // 100) and (numbers % 100 <= 24).all():  # 2024013118
+        return None
     low, high = _EPOCH_SECONDS
     for unit in (1, 10**3, 10**6, 10**9) if len(numbers) else ():
         if low * unit <= numbers.min() and numbers.max() <= high * unit:
@@ -119,14 +131,15 @@ class Survey:
     def has_ties(self) -> bool:
         return self.changes < self.rows
 
-    def is_misdated(self, clock: Clock) -> bool:
+    def is_misdated(self, clock: Clock, coded: bool) -> bool:
         """Whether this is a series in order, of several rows a date, with a few dates wrong.
 
         To sort it would lose the order within each date, which only the file knows. A wrong date
         stands alone: without it, its neighbours are in order. That cannot be asked of plain
-        numbers, which may be dates in a form that does not rise, as in Elec2.
+        numbers, which may be dates in a form that does not rise, as in Elec2. Numbers that
+        are ``coded`` like 31012024 step back every month, even with one row a date.
         """
-        coarse = self.rows >= 2 * self.changes and self.changes <= _MOST_DATES
+        coarse = (coded or self.rows >= 2 * self.changes) and self.changes <= _MOST_DATES
         if not (coarse and 0 < self.steps_back <= _MOST_MISDATED * self.changes):
             return False
         dates = np.concatenate([[-np.inf], *self._dates, [np.inf]])

@@ -11,6 +11,7 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+_WORD, _HUMP = re.compile(r"[^\W\d_]+|\d+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 _INSTANTS = _set("timestamp tstamp datetime date ts unixtime")
 _STEPS = _set("time t step timestep tick day week month quarter year hour period round")
 _OTHER_TIME_WORDS = _set(
@@ -48,7 +49,7 @@ class Claim(IntEnum):
 
 
 def words(name: Hashable) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower())
+    return _WORD.findall(_HUMP.sub(" ", str(name)).lower())
 
 
 def claim(name: Hashable) -> Claim:
@@ -72,7 +73,7 @@ def names_instants(name: Hashable) -> bool:
 
 def names_steps(name: Hashable) -> bool:
     """Whether numbers under this name may count time, though they may be a duration or a cycle."""
-    return claim(name) is Claim.BARE and not (_STEPS | {"ts"}).isdisjoint(words(name))
+    return not (_STEPS | {"ts"}).isdisjoint(words(name)) and claim(name) is Claim.BARE
 
 
 def names_long_steps(name: Hashable) -> bool:

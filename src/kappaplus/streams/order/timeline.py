@@ -40,6 +40,7 @@ class Timeline:
         self.clock = Clock(simultaneous=False)
         self.notes: list[str] = []
         self._leading: list[int] | None = None  # the columns that order ties, if they are ordered
+        self._coded = False  # see Candidate
         self._lenient = False  # whether a few rows may have no time, or a wrong one
 
         if roles.time is not None:
@@ -49,7 +50,10 @@ class Timeline:
         ):
             self._follow_inferred(source, candidate)
         if self.time is None and roles.label_time is not None:
-            raise InputError("--label-time needs --time, to tell which rows a label precedes.")
+            raise InputError(
+                f"{source.name} has times for its labels ({source.column_name(roles.label_time)}) "
+                "but none for its rows: --label-time needs --time."
+            )
 
     @property
     def columns(self) -> list[int]:
@@ -75,11 +79,8 @@ class Timeline:
             nonlocal highest
             if self.time is None:
                 return None
-            times, latest = (
-                self.time.read(rows) if self._lenient else self._read(rows),
-                survey.latest,
-            )
-            steps_back = survey.steps_back
+            times = self.time.read(rows) if self._lenient else self._read(rows)
+            latest, steps_back = survey.latest, survey.steps_back
             survey.add(times)
             if survey.steps_back > steps_back and not (self._lenient and self._is_misdated(survey)):
                 raise self._out_of_order(rows, times, latest)
@@ -121,7 +122,7 @@ class Timeline:
             )
             if table.repeatable:
                 return
-        self.time, self.clock = found.time, found.clock
+        self.time, self.clock, self._coded = found.time, found.clock, found.coded
         if self._needs_times():
             self.time.reader = self._reader(table, self.time.column)
             self.clock, survey = self.time.clock(self._sample), self._survey(table)
@@ -196,7 +197,7 @@ class Timeline:
             raise InputError(f"{fault} {_way_out(self.time.name)}") from None
 
     def _is_misdated(self, survey: Survey) -> bool:
-        return not self.table.repeatable and survey.is_misdated(self.clock)
+        return not self.table.repeatable and survey.is_misdated(self.clock, self._coded)
 
     def _first_time(self) -> float:
         assert self.time is not None
