@@ -41,13 +41,17 @@ def rare_season(random, rows: int) -> Labels:
     return drawn(random, binary(0.02 * (1 + 0.9 * np.sin(2 * np.pi * np.arange(rows) / 48))))
 
 
+_SHARED = (
+    "Independent, 2% positive", "Sticky", "Markov, order 3", "Markov, order 8", "Runs of 6 or 7",
+    "Runs of 200 or 201", "Season of 24", "Season of 24, faint", "Season of 336",
+    "Each entity's own season", "Shared shock, new each day", "Shared shock, lasting", "Mixture",
+)  # fmt: skip
 FAMILIES = {
-    **{name: family for name, family in blind.FAMILIES.items() if "40 classes" not in name},
+    **{name: blind.FAMILIES[name] for name in _SHARED},
     "Known shares, 2 classes": partial(known_shares, classes=2),
     "Known shares, 10 classes": partial(known_shares, classes=10),
     "Known prior, moving every 2,000 rows": partial(known_priors, classes=4, every=2000),
     "Known prior, moving every 500 rows": partial(known_priors, classes=2, every=500),
-    "Known rates, 20 entities": partial(known_rates, entities=20),
     "Known rates, 200 entities": partial(known_rates, entities=200),
     "Known rates, 2,000 entities": partial(known_rates, entities=2000),
     "Known rates, 200 entities, 2% positive": partial(known_rates, entities=200, mean=-4.6),
@@ -74,25 +78,26 @@ def run_on(stream: Labels, probabilities: list, classes: list, goal: Goal | None
     return prequential(log, [], logged=names, goal=goal)
 
 
-def called_better(stream: Labels) -> dict[str, bool]:
+def called_better(random, stream: Labels) -> dict[str, bool]:
     """By each metric, for the oracle's best output for that metric."""
     truth = stream.truth
     shares = truth.mean(axis=0)
     # A little noise lets it guess where it knows nothing, which the metrics by class reward.
-    jitter = 1 + 1e-9 * np.random.default_rng(0).random(truth.shape)
+    jitter = 1 + 1e-9 * random.random(truth.shape)
     tuned = [(truth * jitter / shares**power).argmax(axis=1) for power in (1, 0.5)]
     goal = Goal(miss_cost=MISS_COST) if truth.shape[1] == 2 else None
     run = run_on(stream, [truth], tuned[:1], goal)
-    found = {metric: _beats(run, metric, 1 + (m.kind == "class")) for metric, m in METRICS.items()}
-    found["macro_f1"] = _beats(run_on(stream, [], tuned[1:], Goal("macro_f1")), "macro_f1", 1)
+    measures = Measures(run)
+    found = {key: _beats(measures, key, 1 + (m.kind == "class")) for key, m in METRICS.items()}
+    other = run_on(stream, [], [tuned[1], with_gain(random, stream)], Goal("macro_f1"))
+    found["macro_f1"] = _beats(Measures(other), "macro_f1", 1)
     oracle = judge(run, curves=False).results[0]
     found["informative"] = oracle.information.interval[0] > 0
     found["cost_range"] = oracle.cost_range is not None if goal else None
-    return found
+    return found | {"gain": _beats(Measures(other), "accuracy", 2)}
 
 
-def _beats(run: Run, metric: str, predictor: int) -> bool | None:
-    measures = Measures(run)
+def _beats(measures: Measures, metric: str, predictor: int) -> bool | None:
     if not measures.allows(metric, predictor):
         return None
     return field_of(measures, metric).interval(measures.estimate(metric, predictor))[0] > 0
@@ -106,11 +111,8 @@ def with_gain(random, stream: Labels, gain: float = 0.02) -> np.ndarray:
 
 
 def false_rates(family, trials: int, rows: int, seed: int) -> dict[str, float | None]:
-    random, found = np.random.default_rng(seed), []
-    for _ in range(trials):
-        stream = family(random, rows)
-        gain = _beats(run_on(stream, [], [with_gain(random, stream)]), "accuracy", 1)
-        found.append(called_better(stream) | {"gain": gain})
+    random = np.random.default_rng(seed)
+    found = [called_better(random, family(random, rows)) for _ in range(trials)]
     return {
         key: None if found[0][key] is None else float(np.mean([bool(one[key]) for one in found]))
         for key in found[0]

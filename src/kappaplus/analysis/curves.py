@@ -70,7 +70,7 @@ def _windowed(span: int, sums: Any) -> Any:
     return totals
 
 
-def _faded(factors: Floats, sums: Any) -> Any:
+def _faded(factors: Any, sums: Any) -> Any:
     totals = sums.astype(float)
     for segment in range(1, len(totals)):
         totals[segment] += factors[segment] * totals[segment - 1]

@@ -88,7 +88,7 @@ def score(
     if not {*columns, *prefixes} - {gating.against}:
         besides = ", besides the one in --against" * (gating.against is not None)
         raise InputError(f"Name at least one column with --prediction or --probabilities{besides}.")
-    if gating.against not in (None, *columns, *prefixes):
+    if gating.against is not None and gating.against not in (*columns, *prefixes):
         columns = (*columns, gating.against)
     outputs = output_paths(log, curve=curve)
     reading = ReadOptions.among(

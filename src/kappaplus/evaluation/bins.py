@@ -27,7 +27,7 @@ def key_of(probability: float) -> int:
     """A float's bits, read as an integer, are its logarithm, near enough and far sooner."""
     nearer_end = abs(min(probability, 1 - probability))
     logarithm = _ONE - np.float64(nearer_end).view(np.int64)
-    depth = (np.float64(logarithm).view(np.int64) - _FIRST) >> (_MANTISSA_BITS - _KEY_BITS)
+    depth = int(np.float64(logarithm).view(np.int64) - _FIRST) >> (_MANTISSA_BITS - _KEY_BITS)
     depth = min(max(depth, 0), _MIDDLE - 1)  # which also keeps NaN among the bands
     return _MIDDLE + depth if probability > 0.5 else _MIDDLE - 1 - depth
 

@@ -71,8 +71,9 @@ def _draw_reliability(lines: Lines, axes: "Axes") -> None:
 
 def _draw_precision(lines: Lines, axes: "Axes") -> None:
     for curves, style in lines:
-        dot = {"marker": "o", "linestyle": "None"} if len(curves.recall) == 1 else {}
-        axes.plot(curves.recall, curves.precision, **style | dot)
+        if len(curves.recall) == 1:
+            style = style | {"marker": "o", "linestyle": "None"}
+        axes.plot(curves.recall, curves.precision, **style)
     axes.set(xlim=(-0.02, 1.02), ylim=(0, 1.03), xlabel="Recall", ylabel="Precision")
     percent_axis(axes.xaxis)
     percent_axis(axes.yaxis)
