@@ -51,7 +51,7 @@ class Costs:
             return field.interval(own, lambda lead, _: lead.half_width(alpha))[0] > 0
 
         # The best cost is picked from many, so it takes a stricter test than accuracy's own cost.
-        if not wins(best, ALPHA / 5):
+        if not wins(best, ALPHA / 25):
             best = _EQUAL_COSTS
             if not wins(best):
                 return None

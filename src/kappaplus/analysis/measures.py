@@ -31,7 +31,6 @@ class Measures:
         self._cosines = Cosines(self.sizes)
         self.estimate: Callable[[str, int], Estimate] = cache(self._estimate)
         self.value: Callable[[str, int], float] = cache(self._value)
-        self._class_sums: Callable[[int], Any] = cache(self._class_sums_of)
         self.histogram: Callable[[int], tuple[Ints, FloatMatrix]] = cache(self._histogram)
 
     def allows(self, metric: str, predictor: int) -> bool:
@@ -122,7 +121,7 @@ class Measures:
     def class_totals(self, predictor: int) -> IntMatrix:
         return _by_kind(self.tally.outcomes, predictor)
 
-    def _class_sums_of(self, predictor: int) -> Any:
+    def _class_sums(self, predictor: int) -> Any:
         return self._by_segment(_by_kind(self.tally.point_outcomes[: self.segments], predictor))
 
     def labels_by_segment(self, event: int) -> tuple[Ints, Ints]:

@@ -102,8 +102,7 @@ def score(
         observers=[lambda block, *_: diagnoser.update(block)],
     )  # fmt: skip
     _check_spelling(evaluation)
-    diagnosis = diagnoser.result()
-    diagnosis.findings[:0] = decline_findings(evaluation)
+    diagnosis = diagnoser.result().with_findings(*decline_findings(evaluation))
     incumbent = None if gating.against is None else [*columns, *prefixes].index(gating.against)
     gate = apply_gate(evaluation, incumbent, gating.min_margin, chosen=bool(running.goal.metric))
     return ScoreResult(evaluation, diagnosis, [*outputs.values()], gate=gate)

@@ -18,7 +18,7 @@ _LEARNING = ("audit", "evaluate", "alarms", "reproduce")
 class RunOptions(Options):
     metric: MetricName | None = option(
         None, "NAME", f"What verdicts rest on: {', '.join(METRICS)}. By default, accuracy for "
-        "classes and brier for a column of probabilities.", _SCORING,
+        "classes and brier for a column of probabilities.", (*_SCORING, "alarms"),
     )  # fmt: skip
     miss_cost: float | None = option(
         None, "X", "A missed event costs as much as X false alarms. Implies --metric cost.",

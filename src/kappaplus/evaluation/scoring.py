@@ -38,6 +38,7 @@ class Scorer:
     ) -> None:
         """``forecasters`` are the places, among the results, of those that give probabilities."""
         self.classes, self.goal = classes, settings.goal
+        self._checked = 1  # classes
         self.results = range(TRUTH + 1, TRUTH + 1 + results)
         self.blind = {key: self.results.stop + i for i, key in enumerate([*BASELINES, *VARIANTS])}
         self.baselines = {key: self.blind[key] for key in BASELINES}
@@ -73,8 +74,9 @@ class Scorer:
     def check_classes(self) -> None:
         """Refuse a goal that the classes so far rule out."""
         name = self.goal.metric
-        if len(self.classes) < 2:
+        if len(self.classes) <= self._checked:
             return
+        self._checked = len(self.classes)
         event = positive_class(self.classes, self.goal.positive)
         if self.goal.kind in ("ranking", "cost"):
             shown = ", ".join(map(str, self.classes[:7]))
@@ -82,7 +84,8 @@ class Scorer:
             if len(self.classes) > 2:
                 others = ", ".join(key for key, m in METRICS.items() if m.kind in ("class", "loss"))
                 raise InputError(
-                    f"{asked} is for two classes, and there are more ({shown}). Use {others}."
+                    f"{asked} is for two classes, and the labels and predictions name more "
+                    f"({shown}). Use {others}."
                 )
             if event is None and name != "auc":
                 raise InputError(

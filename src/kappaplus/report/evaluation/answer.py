@@ -13,6 +13,7 @@ from kappaplus.report.evaluation.wording import (
     RELATIONS,
     listed,
     name,
+    named_baseline,
     ranked,
     scores,
     strongest,
@@ -50,12 +51,6 @@ def _stretch(evaluation: Evaluation) -> Iterator[str]:
         if span := evaluation.schedule.get(option):
             yield f"That is {words} {Span.coerce(span).in_words()}."
             return
-
-
-def named_baseline(evaluation: Evaluation) -> str:
-    """No-Change, unless another baseline is clearly stronger."""
-    rival = evaluation.rivals.get(evaluation.metric)
-    return rival.baseline if rival and rival.stands_out else "no_change"
 
 
 def _groups(evaluation: Evaluation) -> Iterator[Evaluation]:
@@ -138,15 +133,18 @@ def _best(group: Evaluation, results: int) -> str:
     (best, *others), metric = ranked(group), METRICS[group.metric]
     whole = len(group.results) == results
     subject = f"The best, {name(best.learner)}," if others and whole else name(best.learner)
-    if results == 1 and named_baseline(group) == "no_change" and not best.decline:
+    interrupted = best.decline or any(_stretch(group))  # by a sentence about something else
+    if results == 1 and named_baseline(group) == "no_change" and not interrupted:
         subject = "It"
     sentence = f"{subject} {scores(best, group.metric)}"
     if best.margin is not None and best.margin_interval:
         sentence += f", a margin of {metric.show_lead(best.margin)}"
-        if group.strongest_baseline != named_baseline(group):
-            blind = value(group.baseline_scores[group.strongest_baseline], group.metric)
-            sentence += f" over {strongest(group)}, the strongest blind baseline at "
-            sentence += metric.show(blind)
+        named, blind = (
+            metric.show(value(group.baseline_scores[key], group.metric))
+            for key in (named_baseline(group), group.strongest_baseline)
+        )
+        if blind != named:
+            sentence += f" over {strongest(group)}, the strongest blind baseline at {blind}"
         low, high = (metric.show_lead(end, unit=False) for end in best.margin_interval)
         sentence += f" (95% interval: {low} to {high})"
         cost = best.learning_cost or 0.0

@@ -107,7 +107,7 @@ class EvaluationView:
             return []
         best = wording.ranked(evaluation)[0]
         whose = f"the best {self.noun}" if len(evaluation.results) > 1 else f"the {self.noun}"
-        metric, key = METRICS[evaluation.metric], answer.named_baseline(evaluation)
+        metric, key = METRICS[evaluation.metric], wording.named_baseline(evaluation)
 
         def figure(score: Score) -> str:
             return metric.show(wording.value(score, evaluation.metric))
@@ -128,11 +128,11 @@ class EvaluationView:
                 self.ablation.rows < evaluation.rows
             )
             meaning = f"the same without {label(self.ablation.column, 30)}{part}"
-            without = self.ablation.without
+            without, (those, them) = self.ablation.without, wording.pronouns(self.ablation)
             facts[1:] = [
                 (figure(without), meaning),
                 facts[1],
-                (percent(without.kappa_plus), f"κ+ without that column; {facts[2][0]} with it"),
+                (percent(without.kappa_plus), f"κ+ without {those}; {facts[2][0]} with {them}"),
             ]
         return facts
 
@@ -141,7 +141,8 @@ class EvaluationView:
         return [wording.rows_scored(self.evaluation), *charts, self.table()]
 
     def _findings(self) -> list[Part]:
-        return [findings(self.diagnosis)] if self.diagnosis and self.diagnosis.findings else []
+        points = findings(self.diagnosis) if self.diagnosis else None
+        return [points] if points and points.items else []
 
     def _over_time(self) -> list[Part]:
         curves = self.evaluation.curves

@@ -68,6 +68,12 @@ def strongest(evaluation: Evaluation) -> str:
     return BASELINES_IN_PROSE[evaluation.strongest_baseline]
 
 
+def named_baseline(evaluation: Evaluation) -> str:
+    """No-Change, unless another baseline is clearly stronger."""
+    rival = evaluation.rivals.get(evaluation.metric)
+    return rival.baseline if rival and rival.stands_out else "no_change"
+
+
 def entity_warning(finding: Finding) -> tuple[str, str]:
     """That the baselines may be too weak, and what to do about it."""
     column = label(finding.details["column"], _LONGEST_NAME)
@@ -78,28 +84,35 @@ def entity_warning(finding: Finding) -> tuple[str, str]:
     )
 
 
+def pronouns(ablation: Ablation) -> tuple[str, str]:
+    return ("those columns", "them") if len(ablation.columns) > 1 else ("that column", "it")
+
+
 def without_column(evaluation: Evaluation, ablation: Ablation) -> str:
-    reduced = ablation.without
+    reduced, (those, them) = ablation.without, pronouns(ablation)
     sentence = (
-        f"The label is a rule on {label(ablation.column, _LONGEST_NAME)}: without that column "
+        f"The label is a rule on {label(ablation.column, _LONGEST_NAME)}: without {those} "
         f"it scores {percent(reduced.accuracy)}"
     )
     if ablation.rows < evaluation.rows:
         with_it = percent(ablation.accuracy_with)
-        return f"{sentence} on the first {ablation.rows:,} rows, against {with_it} with it."
+        return f"{sentence} on the first {ablation.rows:,} rows, against {with_it} with {them}."
     if reduced.depends_on_costs:
         return f"{sentence}, and whether that beats the blind baselines depends on the costs."
     by = f" in {METRICS[reduced.metric].noun}" * (reduced.metric != "accuracy")
-    return f"{sentence} and {RELATIONS[reduced.verdict]} {strongest(evaluation)}{by}."
+    agrees = reduced.verdict == reduced.no_change_verdict
+    rival = BASELINES_IN_PROSE[named_baseline(evaluation)] if agrees else strongest(evaluation)
+    return f"{sentence} and {RELATIONS[reduced.verdict]} {rival}{by}."
 
 
 def column_reminder(evaluation: Evaluation, ablation: Ablation | None) -> str:
     """To follow a sentence that introduces more figures made with the column."""
     if not ablation:
         return ""
+    _, them = pronouns(ablation)
     rows = f" on the first {ablation.rows:,} rows" * (ablation.rows < evaluation.rows)
     return (
-        f" These figures are with {label(ablation.column, _LONGEST_NAME)}. Without it, "
+        f" These figures are with {label(ablation.column, _LONGEST_NAME)}. Without {them}, "
         f"{name(ranked(evaluation)[0].learner)} scores {percent(ablation.without.accuracy)}{rows}."
     )
 
