@@ -6,7 +6,11 @@ import pandas as pd
 import pytest
 
 import kappaplus as kp
+from kappaplus.analysis.alarms.from_stream import detector_figures
+from kappaplus.analysis.alarms.options import AlarmOptions
 from kappaplus.cli import main
+from kappaplus.evaluation.schedule_options import ScheduleOptions
+from kappaplus.streams.sources import open_stream
 
 ABRUPT = "Drift([STAGGER(), STAGGER(function=2), STAGGER(function=3)], rows=9000)"
 
@@ -132,3 +136,84 @@ def test_the_command_prints_the_contract_and_writes_a_page(capsys, tmp_path):
 def test_bad_input_is_refused(data, options, message):
     with pytest.raises(kp.InputError, match=message):
         kp.alarms(data, **options)
+
+
+def sticky_frame(rows=20_000, switch=0.02, seed=0):
+    random = np.random.default_rng(seed)
+    labels = np.cumsum(random.random(rows) < switch) % 2
+    return pd.DataFrame(random.normal(0.5 * labels, size=(3, rows)).T, columns=[*"abc"]).assign(
+        y=labels
+    )
+
+
+def words(result):
+    return " ".join(str(result).split())
+
+
+def test_a_detector_that_only_follows_runs_is_told_so():
+    result = kp.alarms(sticky_frame(), detector="EDDM", trials=39)
+    assert (result.timing_verdict, result.verdict) == ("better", "inconclusive")
+    assert result.drift_test.accuracy == pytest.approx(result.accuracy, abs=0.03)
+    assert "when the drift is shuffled away: it follows runs" in words(result)
+    assert "trails No-Change" in words(result)
+    single, *_, longest = (p.accuracy - p.plain_accuracy for p in result.block_sweep)
+    assert single <= 0.01 < result.gain / 2 < longest
+
+
+def test_a_stream_of_few_runs_is_too_short_to_tell():
+    result = kp.alarms(sticky_frame(4_000, 0.002, seed=1), detector="HDDMA", trials=39)
+    assert (result.timing_verdict, result.verdict) == ("better", "inconclusive")
+    assert result.to_dict()["drift_test"]["p_value"] is None
+    assert "too short to tell" in words(result)
+
+
+def test_alarms_are_given_by_row_and_date():
+    labels = np.repeat([0, 1], [1_000, 200])
+    days = pd.date_range("2024-01-01", periods=len(labels))
+    table = pd.DataFrame({"day": days, "x": 0.0, "y": labels})
+    result = kp.alarms(table, "MajorityClass", "PeriodicAlarm(500)", time="day", trials=19)
+    assert result.alarm_rows == [499, 999]
+    assert result.alarm_times == [f"{days[row]:%Y-%m-%d}" for row in (499, 999)]
+    assert "499 (2025-05-14)" in words(result)
+    assert (result.curve.plain_error[-1], result.curve.error[-1]) == (1, 0)
+
+
+def test_the_sweep_of_naive_bayes_ends_at_no_change(frame):
+    result = kp.alarms(frame, trials=1)
+    assert result.sweep[-1].accuracy == result.no_change
+
+
+def test_the_words_follow_the_figures_where_one_class_is_rare():
+    random = np.random.default_rng(1)
+    labels = (random.random(3_000) < 0.05) * 1
+    alike = random.normal(labels)[:, None] + random.normal(0, 0.01, (3_000, 30))
+    result = kp.alarms(pd.DataFrame(alike).assign(y=labels), trials=19)
+    assert result.accuracy < result.majority
+    assert "trails the majority class" in words(result)
+    gain = max(p.shuffled_accuracy for p in result.sweep) - result.sweep[0].shuffled_accuracy
+    assert gain > 0.05
+    assert f"up to {100 * gain:.1f} points on shuffled rows" in result.render("html")
+
+
+def test_a_trigger_of_refits_is_tested_against_random_refits():
+    from sklearn.tree import DecisionTreeClassifier
+
+    stream = "Drift([Sine(), Sine(function=2)], every=2500, rows=4000)"
+    learner = kp.Retrain(DecisionTreeClassifier(max_depth=3), window=500, detector="ADWIN")
+    result = kp.alarms(stream, learner, trials=3)
+    evaluated = kp.evaluate(stream, [learner, learner.replace(detector=None)])
+    assert [result.accuracy, result.plain_accuracy] == [r.accuracy for r in evaluated.results]
+    assert 2_500 < result.alarm_rows[0] < 2_600
+    assert (result.detector, result.sweep) == ("ADWIN()", [])
+    assert "Without triggered refits" in words(result)
+    with pytest.raises(kp.InputError, match="leave out the detector DDM"):
+        kp.alarms(stream, learner, "DDM")
+
+
+@pytest.mark.parametrize("verdict", [False, True])
+def test_a_grids_cell_gets_the_figures_of_the_command(verdict):
+    whole = kp.alarms(ABRUPT, detector="ADWIN", trials=19).to_dict()
+    parts = kp.NaiveBayes(), kp.ADWIN(), ScheduleOptions(), AlarmOptions(trials=19)
+    cell = detector_figures(open_stream(ABRUPT), *parts, verdict=verdict)
+    assert cell.items() <= whole.items()
+    assert ("verdict" in cell) == verdict

@@ -1,15 +1,13 @@
-"""Test a drift detector against its own alarms at random times."""
+"""Test whether a drift detector finds drift, or only follows runs."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
-from kappaplus.analysis.alarms.course import Course
-from kappaplus.analysis.alarms.detection import KnownDrifts
-from kappaplus.analysis.alarms.experiment import AlarmExperiment
-from kappaplus.analysis.alarms.held import HeldRows
+from kappaplus.analysis.alarms.experiment import RHOS, AlarmExperiment
+from kappaplus.analysis.alarms.from_stream import known_drifts, scheduled_rows
 from kappaplus.analysis.alarms.options import AlarmOptions
+from kappaplus.analysis.alarms.restarts import refits, separate
 from kappaplus.analysis.alarms.result import LEVEL, AlarmTest
 from kappaplus.commands.options import with_options
 from kappaplus.commands.result import Result
@@ -24,9 +22,6 @@ from kappaplus.report.page import Page, Part
 from kappaplus.report.table import Table
 from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
-from kappaplus.streams.stream import Block, Stream
-
-MAX_CELLS = 64_000_000  # half a gigabyte, and as much again for the shuffled copy
 
 
 @dataclass(repr=False)
@@ -62,65 +57,49 @@ class AlarmsResult(Result):
 def alarms(
     data: Any,
     learner: Any = "NaiveBayes",
-    detector: Any = "DDM",
+    detector: Any = None,
     *,
     drifts: Iterable[int] | None = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> AlarmsResult:
-    """Restart a learner when a detector says so, then many times with the same alarms at random
-    times, and find whether the detector's timing is worth anything.
+    """Test whether a drift detector finds drift, or only follows runs of labels.
+
+    The learner is restarted at each alarm. Its accuracy is compared with that under the same
+    alarms at random times (Žliobaitė 2013), and with that on copies of the stream that keep its
+    runs and lose its drift. The verdict is ``better`` only if it passes both tests.
 
     Args:
         data: Anything that `evaluate` takes. Its rows are held in memory.
-        learner: The learner that alarms restart, or its spec.
-        detector: The drift detector, or its spec.
+        learner: The learner that alarms restart, or its spec. `Retrain` is refitted instead.
+        detector: The drift detector, or its spec; by default DDM, or the one that `Retrain` has.
         drifts: The rows, from 0, at which the concept is known to change. Generators know theirs.
         progress: As in `evaluate`.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> stream = "Drift([Sine(), Sine(function=2)], every=3000, rows=8000)"
+        >>> result = kp.alarms(stream, "NaiveBayes", "ADWIN", trials=39)
+        >>> result.verdict, result.alarm_rows
+        ('better', [3007, 6015])
     """
     testing, running = AlarmOptions.among(options), RunOptions.among(options)
-    delay = ScheduleOptions.among(options).delay
-    learner, detector = as_learner(learner), as_detector(detector)
+    given = None if detector is None else as_detector(detector)
+    learner, detector = separate(as_learner(learner), given)
+    detector = detector or as_detector("DDM")
     stream = open_stream(data, ReadOptions.among(options))
-    course = Course(stream.schema, _read(stream, progress), delay, running.seed)
-    if not course.scored:
-        raise InputError(f"No row of {stream.name} can be scored: none follows a revealed label.")
-    known = _known_drifts(stream, drifts, len(course.rows), testing.tolerance, delay)
-    experiment = AlarmExperiment(course, learner, running.cores, progress)
-    test = experiment.test(detector, testing.trials, known=known)
+    scheduled = scheduled_rows(
+        stream, ScheduleOptions.among(options), running.metric or "accuracy", progress
+    )
+    known = known_drifts(stream, scheduled, testing.tolerance, drifts)
+    if testing.tolerance and not known:
+        raise InputError("--tolerance needs known drifts: name their rows with --drift.")
+    experiment = AlarmExperiment(scheduled, learner, running.cores, progress)
+    curves = not refits(learner)  # which would refit a batch model up to once a row
+    test = experiment.test(
+        detector, testing.trials, rhos=RHOS if curves else (), block_sweep=curves, known=known
+    )
     remarks = stream.notes()
     if test.alarms and 1 / (test.trials + 1) > LEVEL:
         remarks = [*remarks, f"With so few trials, p cannot reach {LEVEL}: use at least 19."]
     return AlarmsResult(test, stream.name, remarks)
-
-
-def _read(stream: Stream, progress: Progress | None) -> Block:
-    held = HeldRows(MAX_CELLS)
-    for block in stream.blocks():
-        held.add(block)
-        if held.truncated or (stream.length or 0) > held.capacity:
-            raise InputError(
-                f"The alarm test holds its rows in memory, and takes at most {held.capacity:,} "
-                f"as wide as these. Test the first of them with --limit {held.capacity}."
-            )
-        if progress:
-            progress(stream.name, held.rows, stream.length)
-    if not held.rows:
-        raise InputError(f"{stream.name} has no rows.")
-    return held.joined()
-
-
-def _known_drifts(
-    stream: Stream, given: Iterable[int] | None, rows: int, tolerance: int | None, delay: int
-) -> KnownDrifts | None:
-    drifts, width = stream.drifts, stream.drift_width
-    if given is not None:
-        drifts, width = tuple(given) if isinstance(given, Iterable) else (given,), 0
-        for row in drifts:
-            if not isinstance(row, Integral) or not 0 < row < rows:
-                raise InputError(f"A drift must be at a row from 1 to {rows - 1:,}, not {row!r}.")
-    if drifts is None:
-        if tolerance:
-            raise InputError("--tolerance needs known drifts: name their rows with --drift.")
-        return None
-    return KnownDrifts(drifts, rows, tolerance=tolerance, width=width, delay=delay)

@@ -37,6 +37,9 @@ class Recorder(Monitor):
         self.rows += 1
         return signal
 
+    def reset(self) -> None:
+        self.inner.reset()
+
 
 class Replay(Detector):
     """Gives these signals in turn, whatever its inputs are."""

@@ -1,14 +1,18 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
 import kappaplus as kp
-from benchmarks.alarm_size import SCHEMA, called_better, drifting, sticky
+from benchmarks.alarm_size import STEADY, alarm_test, called_better, drifting, sticky
 from kappaplus.analysis.alarms.compact import CompactAlarmTest
-from kappaplus.analysis.alarms.course import Course
 from kappaplus.analysis.alarms.experiment import p_value
+from kappaplus.analysis.alarms.scheduled import ScheduledRows
 from kappaplus.detectors.scripted import Recorded, Replay
-from kappaplus.recipes.registry import DETECTORS
-from kappaplus.streams.stream import Block
+from kappaplus.evaluation.schedule_options import ScheduleOptions
+from kappaplus.streams.stream import Block, Feature, Schema
+
+SCHEMA = Schema([Feature("a"), Feature("b")], classes=[0, 1], classes_declared=True)
 
 
 def test_the_p_value_counts_the_observed_run_and_ties():
@@ -18,21 +22,30 @@ def test_the_p_value_counts_the_observed_run_and_ties():
 
 @pytest.mark.parametrize("detector", ["RandomAlarm(0.01)", "PeriodicAlarm(20)"])
 def test_a_blind_detector_is_seldom_called_better(detector):
-    assert 0 < called_better(sticky, "MajorityClass", detector, streams=200, trials=19) <= 0.08
+    make = partial(sticky, run=10, rows=300)
+    assert 0 < called_better(make, "MajorityClass", detector, 100, 19, "timing_verdict") <= 0.1
 
 
-@pytest.mark.parametrize("detector", ["DDM", "ADWIN"])
-def test_real_detectors_are_called_better_on_real_drift(detector):
-    assert called_better(drifting, "NaiveBayes", detector, streams=10) >= 0.9
+@pytest.mark.parametrize("kind", ["Runs of 40", "Runs, inputs 0.95", "Shared days"])
+def test_a_detector_that_follows_runs_beats_random_times_and_is_not_called_better(kind):
+    streams = (STEADY[kind](np.random.default_rng(seed)) for seed in range(5))
+    tests = [alarm_test(rows, "NaiveBayes", "HDDMA", trials=19) for rows in streams]
+    assert any(test.timing_verdict == "better" for test in tests)
+    assert {test.verdict for test in tests} == {"inconclusive"}
 
 
-@pytest.mark.parametrize("detector", DETECTORS)
+@pytest.mark.parametrize("run", [1, 10])
+def test_adwin_is_called_better_on_real_drift(run):
+    assert called_better(partial(drifting, run=run), "NaiveBayes", "ADWIN", streams=5) >= 0.8
+
+
+@pytest.mark.parametrize("detector", ["DDM", "ADWIN", "LongRunDetector", "RandomAlarm"])
 def test_replaying_a_detector_repeats_its_run(detector):
     """So a trial differs from the detector in timing alone."""
-    course, recorded = Course(SCHEMA, drifting(np.random.default_rng(1)), 5), Recorded(detector)
-    accuracy = course.accuracy(kp.DriftReset("HoeffdingTree", recorded))
-    assert course.accuracy(kp.DriftReset("HoeffdingTree", Replay(recorded.signals))) == accuracy
-    assert accuracy != course.accuracy(kp.HoeffdingTree())
+    rows = ScheduledRows(SCHEMA, drifting(np.random.default_rng(1)), ScheduleOptions(delay=5))
+    own = rows.predictions(kp.DriftReset("NaiveBayes", recorded := Recorded(detector)))
+    assert (rows.predictions(kp.DriftReset("NaiveBayes", Replay(recorded.signals))) == own).all()
+    assert (rows.predictions(kp.NaiveBayes()) != own).any()
 
 
 def compact(rows, size=None):
@@ -44,12 +57,13 @@ def compact(rows, size=None):
 
 def test_the_compact_test_keeps_the_first_rows_whatever_the_block_size():
     labels = np.cumsum(np.random.default_rng(1).random(60_000) < 0.05) % 2
-    rows = Block(np.random.default_rng(2).normal(labels)[:, None], labels)
+    rows = Block(np.random.default_rng(2).normal(np.c_[labels, labels]), labels)
     test = compact(rows)
-    assert (test.rows, test.truncated, test.trials) == (50_000, True, 99)
+    assert (test.rows, test.truncated, test.trials) == (50_000, True, 39)
+    assert test.verdict != "better"  # nothing drifts
     assert compact(rows, size=999) == test
 
 
 @pytest.mark.parametrize("labels", [[], [0, 1] * 10, [0] * 500, [-1] * 500])
 def test_the_compact_test_needs_something_to_learn(labels):
-    assert compact(Block(np.zeros((len(labels), 1)), np.array(labels, np.int64))) is None
+    assert compact(Block(np.zeros((len(labels), 2)), np.array(labels, np.int64))) is None

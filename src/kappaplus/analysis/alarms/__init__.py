@@ -1,1 +1,1 @@
-"""Does a drift detector beat random alarms? `experiment` runs the test; `result` holds it."""
+"""Does a detector find drift, or only follow runs? `experiment` runs the tests."""

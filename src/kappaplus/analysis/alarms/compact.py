@@ -1,17 +1,20 @@
 """The alarm test that an audit includes: naive Bayes with DDM, at a cost that is bounded."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from kappaplus.analysis.alarms.course import Course
 from kappaplus.analysis.alarms.experiment import AlarmExperiment
 from kappaplus.analysis.alarms.held import HeldRows
 from kappaplus.analysis.alarms.result import AlarmTest
+from kappaplus.analysis.alarms.scheduled import ScheduledRows
 from kappaplus.common.notices import Progress
 from kappaplus.detectors.ddm import DDM
+from kappaplus.evaluation.schedule_options import ScheduleOptions
 from kappaplus.learners.naive_bayes import NaiveBayes
 from kappaplus.streams.stream import NO_LABEL, Block, Schema
 
-TRIALS = 99
+TRIALS = 39
 RHOS = (0.0, 0.0001, 0.001, 0.01, 0.03, 0.1, 0.3, 1.0)
 MIN_ROWS, MAX_ROWS = 100, 50_000
 MAX_CELLS = 2_000_000
@@ -21,9 +24,15 @@ MAX_WORK = 5_000_000  # rows × features × classes, which is what naive Bayes t
 class CompactAlarmTest:
     """Call `update` with each block in turn, and then `result`. Only the first rows are kept."""
 
-    def __init__(self, schema: Schema, *, delay: int = 0, seed: int = 1, jobs: int = 1) -> None:
+    def __init__(
+        self, schema: Schema, schedule: ScheduleOptions | None = None, *, jobs: int = 1, **old: int
+    ) -> None:
         self._held = HeldRows(MAX_CELLS, MAX_ROWS)
-        self._schema, self._delay, self._seed, self._jobs = schema, delay, seed, jobs
+        self._schema, self._jobs = schema, jobs
+        # The rows that an audit scores may all come after these.
+        self._options = replace(
+            schedule or ScheduleOptions(**old), warm_up=None, last=None, end=None
+        )
 
     def update(self, block: Block) -> None:
         self._held.add(block)
@@ -38,10 +47,10 @@ class CompactAlarmTest:
         rows = rows[: MAX_WORK // work]
         if _classes(rows) < 2:
             return None
-        course = Course(self._schema, rows, self._delay, self._seed)
-        if course.scored < MIN_ROWS:
+        scheduled = ScheduledRows(self._schema, rows, self._options)
+        if scheduled.scored < MIN_ROWS:
             return None
-        experiment = AlarmExperiment(course, NaiveBayes(), self._jobs, progress)
+        experiment = AlarmExperiment(scheduled, NaiveBayes(), self._jobs, progress)
         truncated = held.truncated or len(rows) < held.rows
         return experiment.test(DDM(), TRIALS, rhos=RHOS, truncated=truncated)
 

@@ -1,7 +1,6 @@
 """Alarms against drifts whose rows are known."""
 
 from collections.abc import Sequence
-from dataclasses import astuple
 
 import numpy as np
 
@@ -23,32 +22,45 @@ class KnownDrifts:
         *,
         tolerance: int | None = None,
         width: int = 0,
-        delay: int = 0,
+        delay: int | Ints = 0,
     ) -> None:
         self.drifts = np.array(sorted({row for row in drifts if 0 < row < rows}), np.int64)
         concepts = np.diff(self.drifts, prepend=0, append=rows)
         self.tolerance = tolerance or max(1, int(np.median(concepts)) // 4)
-        self._starts = self.drifts + delay - width // 2
+        self._rows, self._width = rows, width
+        late = delay if isinstance(delay, int) else delay[self.drifts]
+        self._starts = self.drifts + late - width // 2
         next_starts = np.append(self._starts[1:], rows)[: len(self.drifts)]
         self._ends = np.minimum(self._starts + width + self.tolerance, next_starts)
 
-    def match(self, alarms: Ints) -> Detections:
-        """``alarms`` are the rows at which they were raised, in order."""
-        first = np.append(alarms, np.iinfo(np.int64).max)[np.searchsorted(alarms, self._starts)]
-        delays = (first - self.drifts)[first < self._ends]
-        detected, drifts = len(delays), len(self.drifts)
+    def match(self, *runs: Ints) -> Detections:
+        """Each run has the rows at which alarms were raised, in order. Counts are means over the
+        runs, and the other figures are over all of them together."""
+        never = np.iinfo(np.int64).max - 1
+        first = np.array(
+            [np.append(run, never)[np.searchsorted(run, self._starts)] for run in runs]
+        )
+        found = first < self._ends
+        detected, drifts = _mean(int(found.sum()), len(runs)), len(self.drifts)
+        alarms = _mean(sum(map(len, runs)), len(runs))
+        delay = float((first - self.drifts)[found].mean()) if detected else None
+
+        # An alarm is false anywhere but between a drift and its detection.
+        waits = np.minimum(first + 1, self._ends) - self._starts.clip(0)
+        quiet_rows = self._rows - float(waits.clip(0).sum()) / len(runs)
+        mtfa = quiet_rows / max(1, alarms - detected)
+        mtr = 0.0 if delay is None else mtfa / (delay + self._width // 2 + 1) * detected / drifts
         return Detections(
             detected=detected,
             missed=drifts - detected,
-            false_alarms=len(alarms) - detected,
-            delay=float(delays.mean()) if detected else None,
-            f1=2 * detected / (drifts + len(alarms)) if drifts else None,
+            false_alarms=alarms - detected,
+            delay=delay,
+            f1=2 * detected / (drifts + alarms) if drifts else None,
+            mtfa=mtfa,
+            mtr=mtr if drifts else None,
         )
 
 
-def average(trials: Sequence[Detections]) -> Detections:
-    """The mean of each figure. The delay is over all detections, so trials with none add none."""
-    table = np.array([astuple(trial) for trial in trials], float)
-    detected, missed, false_alarms, _, f1 = table.mean(axis=0).tolist()
-    delay = float(np.nansum(table[:, 0] * table[:, 3]) / table[:, 0].sum()) if detected else None
-    return Detections(detected, missed, false_alarms, delay, None if np.isnan(f1) else f1)
+def _mean(total: int, runs: int) -> float:
+    """A single run's count stays a whole number."""
+    return total if runs == 1 else total / runs

@@ -10,8 +10,8 @@ _ALARMS = ("alarms",)
 @dataclass(frozen=True)
 class AlarmOptions(Options):
     trials: int = option(
-        199, "N", "Runs with alarms at random times. The least p-value is 1 / (trials + 1).",
-        _ALARMS, at_least=1, at_most=100_000,
+        199, "N", "Runs with alarms at random times; half as many have the drift shuffled away. "
+        "The least p-value is 1 / (runs + 1).", _ALARMS, at_least=1, at_most=100_000,
     )  # fmt: skip
     tolerance: int | None = option(
         None, "N", "The rows after a known drift within which an alarm detects it; by default, "

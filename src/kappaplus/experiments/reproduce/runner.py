@@ -5,14 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from kappaplus.analysis.alarms.course import Course
 from kappaplus.analysis.alarms.experiment import AlarmExperiment
+from kappaplus.analysis.alarms.scheduled import ScheduledRows
 from kappaplus.analysis.diagnosis.diagnoser import diagnose
 from kappaplus.analysis.verdicts import judge
 from kappaplus.common.notices import Progress
 from kappaplus.evaluation.loop import prequential
 from kappaplus.evaluation.results import Evaluation
 from kappaplus.evaluation.run import Run
+from kappaplus.evaluation.schedule_options import ScheduleOptions
 from kappaplus.experiments.reproduce import electricity, published
 from kappaplus.experiments.reproduce.published import Row
 from kappaplus.experiments.reproduce.results import Measured, Reproduction
@@ -45,7 +46,8 @@ class Reproducer:
             version = electricity.version_of(raw, embedded)
         candidates = [Row(name, None, spec) for name, spec in published.AUE_CANDIDATES.items()]
         drawn = published.ADAPTIVE | published.AUGMENTED
-        course = Course(embedded.schema, embedded.rows, seed=self.seed)
+        scheduled = ScheduledRows(embedded.schema, embedded.rows, ScheduleOptions(seed=self.seed))
+        restarted = AlarmExperiment(scheduled, MajorityClass(), self.jobs, self._progress)
         return Reproduction(
             file=raw.name,
             version=version,
@@ -59,7 +61,7 @@ class Reproducer:
             ),
             covertype=self.slides(open_stream("covertype"), drawn),
             diagnosis=diagnose(embedded),
-            sweep=AlarmExperiment(course, MajorityClass(), self.jobs, self._progress).sweep(RHOS),
+            sweep=restarted.sweep(RHOS),
             notes=[] if file is None else raw.notes(),
         )
 
