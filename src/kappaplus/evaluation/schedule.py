@@ -63,7 +63,7 @@ class Schedule:
         withheld = self._arrival.withheld(block, self.rows)
         taught = labels if withheld is None else np.where(withheld, NO_LABEL, labels)
         earlier = self._follow_times(block)
-        if earlier is None and self._arrival.is_prompt(block):
+        if earlier is None and self._arrival.is_prompt(block) and not self._waiting.waiting:
             rows, revealed, tickets = _test_then_train(taught)
         else:
             timing = self._arrival.timing(block, self.rows)

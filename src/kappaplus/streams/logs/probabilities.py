@@ -134,6 +134,9 @@ class ProbabilityReader:
             self._code(missing)
         place = f"{self._table.name}, {self._sample.where(0)}, column {name}"
         doubt = f"{place}: this is a probability, but"
+        if not classes:
+            target = self._table.column_name(self._roles.target)
+            raise InputError(f"{doubt} {target} holds no labels to tell its classes by.")
         if len(classes) > 2:
             raise InputError(
                 f"{doubt} there are {len(classes):,} classes ({listing(classes)}). Give a column "
