@@ -27,7 +27,7 @@ class ScheduleOptions(Options):
     )  # fmt: skip
     warm_up: Span | None = option(
         None, "SPAN", "Learn from every row, but score only after this many rows or this time.",
-        _SCORING,
+        (*_SCORING, "alarms"),
     )  # fmt: skip
     last: Span | None = option(
         None, "SPAN", "Learn from every row, but score only the last rows, or days as in 7d.",
