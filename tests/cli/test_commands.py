@@ -6,15 +6,14 @@ import re
 from pathlib import Path
 
 import pytest
-import typer
 
 import kappaplus as kp
-from kappaplus.cli.app import app
+from kappaplus.cli.app import COMMANDS
+from kappaplus.cli.parsing import arguments_of
 from kappaplus.common import notices
 from kappaplus.recipes import registry
 
 EVALUATE = ["evaluate", "electricity", "--limit", 2000, "--learner", "NaiveBayes"]
-COMMANDS = typer.main.get_command(app).commands
 
 
 def test_json_is_one_object_in_the_order_given_and_notes_go_elsewhere(cli):
@@ -34,7 +33,7 @@ def test_every_format_gives_the_same_accuracy(cli):
     assert float(row["accuracy"]) == accuracy
     for name, gap in [("table", " +"), ("markdown", r" \| "), ("latex", " & ")]:
         out = cli(*EVALUATE, "--format", name).out
-        assert re.search(rf"NaiveBayes\(\){gap}{100 * accuracy:.2f}", out)
+        assert re.search(rf"NaiveBayes{gap}{100 * accuracy:.2f}", out)
         assert "No-Change" in out
 
 
@@ -43,7 +42,7 @@ def test_the_audit_fits_80_columns_and_writes_its_report(cli, monkeypatch):
     status, out, err = cli("audit", "--limit", 3000)
     assert status == 0
     assert max(map(len, out.splitlines())) <= 80
-    assert "SWT(HoeffdingAdaptiveTree())" in out
+    assert "SWT(HoeffdingAdaptiveTree)" in out
     assert err.endswith(f"Wrote {Path('kappaplus-audit/report.html')}\n")
     assert "Audit of electricity" in Path("kappaplus-audit/report.html").read_text("utf-8")
 
@@ -89,10 +88,19 @@ def test_each_option_is_an_argument_of_the_function_and_is_in_the_manual(name):
     pages = (Path(__file__).parents[2] / "docs" / name for name in ("cli.md", "reference.md"))
     manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     arguments = inspect.signature(getattr(kp, name)).parameters
-    for option in COMMANDS[name].params:
-        assert not option.opts[0].startswith("--") or option.opts[0] in manual
-        if option.name not in ("format", "out", "require_skill"):
-            assert option.name in arguments or f"{option.name}s" in arguments
+    for flag, _ in arguments_of(name, COMMANDS[name]):
+        assert not flag.startswith("--") or flag in manual
+        keyword = flag.removeprefix("--").replace("-", "_")
+        if keyword not in ("format", "out", "require_skill"):
+            assert keyword in arguments or f"{keyword}s" in arguments
+
+
+def test_values_may_start_with_a_dash_and_files_may_follow_options(cli):
+    for name in "ab":
+        Path(f"{name}.csv").write_text("-p,label\n" + "-ve,-ve\n+ve,+ve\n-ve,-ve\n" * 20)
+    options = ["--prediction", "-p", "--positive", "-ve", "--format=json"]
+    printed = json.loads(cli("score", "a.csv", *options, "b.csv").out)
+    assert (printed["rows"], printed["positive"]) == (120, "-ve")
 
 
 def test_compiling_is_announced_once(cli, monkeypatch):

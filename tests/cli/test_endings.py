@@ -83,8 +83,8 @@ def test_help_imports_nothing_heavy(arguments):
     command = [sys.executable, "-X", "importtime", "-m", "kappaplus", *arguments]
     run = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.split("|")[-1].strip() for line in run.stderr.splitlines()}
-    assert "Usage: kappaplus" in run.stdout
-    assert "typer" in imported
+    assert "usage: kappaplus" in run.stdout
+    assert "argparse" in imported
     assert not imported & {"numpy", "numba", "duckdb", "matplotlib", "jinja2", "rich"}
 
 
@@ -163,7 +163,7 @@ def test_a_report_that_cannot_be_written_does_not_lose_the_table(cli, monkeypatc
     monkeypatch.setattr(Path, "write_bytes", full)
     status, out, err = cli("audit", "--limit", 2, "--learner", "NaiveBayes")
     assert status == 2
-    assert "NaiveBayes()" in out
+    assert "NaiveBayes" in out
     assert err.endswith("report.html: No space left on device.\n")
     assert not list(Path().rglob("*.html"))
 

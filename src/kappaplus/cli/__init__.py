@@ -7,11 +7,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-import typer
-
-from kappaplus.cli.app import app
+from kappaplus.cli.app import run
 from kappaplus.cli.interrupts import no_lost_interrupt
 from kappaplus.cli.output import Status, note
+from kappaplus.cli.parsing import Answered
 from kappaplus.common.errors import InputError, LearnerError
 
 
@@ -20,15 +19,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     _prepare_process()
     try:
         with no_lost_interrupt():
-            status = _run(list(sys.argv[1:] if arguments is None else arguments))
+            status = run(list(sys.argv[1:] if arguments is None else arguments))
+    except Answered:
+        status = Status.DONE
     except KeyboardInterrupt:
         status = _failed("interrupted.", Status.INTERRUPTED)
     except BrokenPipeError:
         status = Status.CLOSED_PIPE
     except (InputError, LearnerError) as error:
         status = _failed(str(error))
-    except typer.TyperException as error:
-        status = _failed(_usage_message(error))
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         status = _failed(f"{place}{error.strerror or error}.")
@@ -54,26 +53,9 @@ def _prepare_process() -> None:
     atexit.register(gc.freeze)
 
 
-def _run(arguments: list[str]) -> int:
-    """Not ``app()``, which has its own messages and statuses for the endings above."""
-    command = typer.main.get_command(app)
-    try:
-        with command.make_context("kappaplus", arguments or ["--help"]) as context:
-            return command.invoke(context) or Status.DONE
-    except typer.Exit as early:
-        return early.exit_code
-
-
 def _failed(message: str, status: Status = Status.BAD_INPUT) -> Status:
     note("kappaplus: " + " ".join(line.strip() for line in message.splitlines()))
     return status
-
-
-def _usage_message(error: typer.TyperException) -> str:
-    context = getattr(error, "ctx", None)
-    message = error.format_message()
-    message += "" if message.endswith((".", "?")) else "."
-    return f"{message} See `{context.command_path if context else 'kappaplus'} --help`."
 
 
 def _drop_unwritable_output() -> None:

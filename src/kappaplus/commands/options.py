@@ -2,7 +2,7 @@
 
 import inspect
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
@@ -10,7 +10,7 @@ from kappaplus.analysis.alarms.options import AlarmOptions
 from kappaplus.common.errors import did_you_mean
 from kappaplus.evaluation.options import GateOptions, RunOptions
 from kappaplus.evaluation.schedule_options import ScheduleOptions
-from kappaplus.recipes.options import Option, declared_options, keywords
+from kappaplus.recipes.options import Option, declared_options
 from kappaplus.streams.options import ReadOptions
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -31,7 +31,15 @@ def with_options(function: Command) -> Command:
     """The options arrive in the function's ``**options``, and show in its signature and help."""
     shared = options_of(function.__name__)
     *own, _ = inspect.signature(function).parameters.values()
-    more = keywords({name: (kind, option.spec.default) for name, (kind, option) in shared.items()})
+    more = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=one.spec.default,
+            annotation=Hashable if one.metavar == "LABEL" else kind,
+        )
+        for name, (kind, one) in shared.items()
+    ]
     signature = inspect.signature(function).replace(parameters=[*own, *more])
 
     @wraps(function)

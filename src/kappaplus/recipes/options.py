@@ -1,8 +1,7 @@
 """Options that commands share. One declaration gives the keyword, flag, check and help."""
 
-import inspect
 import typing
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cache
 from typing import Any, Self
@@ -77,10 +76,3 @@ def declared_options(group: type) -> dict[str, tuple[Any, Option]]:
         for each in fields(group)
         if "option" in each.metadata
     }
-
-
-def keywords(options: Mapping[str, tuple[Any, Any]]) -> Iterator[inspect.Parameter]:
-    """Keyword-only parameters for a signature, from each name's annotation and default."""
-    for name, (annotation, default) in options.items():
-        kind = inspect.Parameter.KEYWORD_ONLY
-        yield inspect.Parameter(name, kind, default=default, annotation=annotation)
