@@ -1,4 +1,3 @@
-import baycomp
 import numpy as np
 import pytest
 from scipy import stats
@@ -7,18 +6,23 @@ from kappaplus.analysis.control import against_all
 from kappaplus.analysis.ranks import holm
 
 
-@pytest.mark.parametrize(("datasets", "rope"), [(5, 0.01), (12, 0.02), (20, 0.005)])
-def test_the_tests_match_scipy_and_baycomp(datasets, rope):
+# What baycomp 1.0.3 gives for these scores, from SignedRankTest.probs with 50,000 samples.
+@pytest.mark.parametrize(
+    ("datasets", "rope", "baycomp"),
+    [
+        (5, 0.01, [(0.545, 0.444, 0.011), (0.886, 0.114, 0.0)]),
+        (12, 0.02, [(0.206, 0.794, 0.0), (0.989, 0.011, 0.0)]),
+        (20, 0.005, [(0.746, 0.0, 0.254), (1.0, 0.0, 0.0)]),
+    ],
+)
+def test_the_tests_match_scipy_and_baycomp(datasets, rope, baycomp):
     scores = 0.8 + np.random.default_rng(datasets).normal([0, 0.01, -0.02], 0.02, (datasets, 3))
     contests = against_all("b", ["a", "b", "c"], scores, rope)
     raw = [stats.wilcoxon(scores[:, 1], scores[:, rival]).pvalue for rival in (0, 2)]
     assert [one.wilcoxon_p_value for one in contests] == pytest.approx(holm(np.array(raw)))
-    for one, rival in zip(contests, (0, 2), strict=True):
-        expected = baycomp.SignedRankTest.probs(
-            scores[:, 1], scores[:, rival], rope, nsamples=20_000, random_state=1
-        )
+    for one, expected in zip(contests, baycomp, strict=True):
         found = one.control_better, one.equivalent, one.rival_better
-        assert found == pytest.approx(expected, abs=0.015)
+        assert found == pytest.approx(expected, abs=0.01)
 
 
 def test_wins_and_ranks_by_hand():

@@ -26,7 +26,8 @@ from kappaplus.streams.options import ReadOptions
 
 @dataclass(repr=False)
 class GridResult(Result):
-    """
+    """A grid's cells, with their means, ranks and tests.
+
     Attributes:
         files: Where each table, figure and page was written, by its usual name.
     """
@@ -35,14 +36,22 @@ class GridResult(Result):
     files: dict[str, Path]
 
     def to_dict(self) -> dict[str, Any]:
-        rankings = {layer.delay: layer.ranking for layer in self.grid.layers if layer.ranking}
         return {
             "format_version": FORMAT_VERSION,
             "computed": self.grid.computed,
             "reused": self.grid.reused,
             "cells": self.grid.cells,
             "failed": self.grid.failed,
-            "rankings": [{"delay": delay, **asdict(found)} for delay, found in rankings.items()],
+            "metric": self.grid.metric,
+            "rankings": [
+                {
+                    "delay": layer.delay,
+                    **asdict(layer.ranking),
+                    "against_control": [*map(asdict, layer.contests)],
+                }
+                for layer in self.grid.layers
+                if layer.ranking
+            ],
         }
 
     def table(self) -> Table:
@@ -79,9 +88,15 @@ def grid(
             finds there. Without one, nothing is written.
         scheduler: The address of a Dask scheduler whose workers run the cells.
         progress: Called with a stage's name, the cells done and their total.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> experiment = {"datasets": ["SEA", "Sine"], "learners": ["NaiveBayes"], "limit": 2000}
+        >>> kp.grid(experiment, jobs=1).to_dict()["rankings"][0]["average_ranks"]["NaiveBayes()"]
+        1.0
     """
     running = RunOptions.among(options)
-    plan = read_experiment(experiment, ReadOptions.among(options).limit)
+    plan = read_experiment(experiment, vars(ReadOptions.among(options)))
     folder = None if out is None else ReportFolder(out)
     outcome = run_grid(
         plan,

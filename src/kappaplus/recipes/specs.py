@@ -33,6 +33,11 @@ def parse(text: str, names: Names, kind: str = "learner", quoted: Finder | None 
     return _Builder(names, kind, quoted).build(tree, depth=1)
 
 
+def plain_name(spec: str) -> str:
+    """A spec without its empty brackets: ``SWT(KNN())`` is ``SWT(KNN)``, which means the same."""
+    return re.sub(r"(?<=\w)\(\)", "", spec)
+
+
 def with_durations_quoted(spec: str) -> str:
     """On a command line people write ``every=7d``, which is not Python."""
     return _BARE_DURATION.sub(lambda found: found[1] or repr(found[2]), spec)

@@ -3,12 +3,12 @@
 import csv
 import io
 import math
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from kappaplus.common.errors import InputError
+from kappaplus.recipes.specs import plain_name as plain_name
 from kappaplus.report import escaping
 
 if TYPE_CHECKING:
@@ -34,11 +34,6 @@ def percent(fraction: float | None, digits: int = 1) -> str:
     return number(100 * fraction, digits) + "%"
 
 
-def plain_name(spec: str) -> str:
-    """A spec without its empty brackets: ``SWT(KNN())`` is ``SWT(KNN)``, which means the same."""
-    return re.sub(r"(?<=\w)\(\)", "", spec)
-
-
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
@@ -51,7 +46,8 @@ class Column:
         heading: The name that people see.
         kind: ``percent`` shows fractions times 100, ``name`` a `plain_name`, and ``p`` a
             probability that is never rounded to 0 or 1. Undefined is ``None`` or NaN.
-        pair: Cells are ``(low, high)`` for an ``interval``, ``(mean, sd)`` for a ``spread``.
+        pair: Cells are ``(low, high)`` for an ``interval``, ``(mean, sd)`` for a ``spread``, and
+            a figure with what ``chance`` would get.
         optional: A terminal too narrow for the table leaves these out, the last one first.
     """
 
@@ -59,7 +55,7 @@ class Column:
     heading: str
     kind: Literal["text", "name", "percent", "number", "p"] = "text"
     digits: int = 0
-    pair: Literal["interval", "spread"] | None = None
+    pair: Literal["interval", "spread", "chance"] | None = None
     optional: bool = False
 
     @property
@@ -78,6 +74,8 @@ class Column:
         first, second = map(self._figure, value)
         if self.pair == "interval":
             return f"{first} to {second}"
+        if self.pair == "chance":
+            return first if second == UNDEFINED else f"{first} ({second})"
         return first if second in (UNDEFINED, self._figure(0)) else f"{first} ± {second}"
 
     def _figure(self, value: float | None) -> str:
@@ -90,7 +88,12 @@ class Column:
         return number(None if value is None else scale * value, self.digits)
 
     def flat_keys(self) -> list[str]:
-        endings = {None: [""], "interval": ["_low", "_high"], "spread": ["", "_sd"]}
+        endings = {
+            None: [""],
+            "interval": ["_low", "_high"],
+            "spread": ["", "_sd"],
+            "chance": ["", "_chance"],
+        }
         return [self.key + ending for ending in endings[self.pair]]
 
     def flatten(self, value: Any) -> list[Any]:

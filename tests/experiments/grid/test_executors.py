@@ -12,7 +12,7 @@ from benchmarks.cluster import loopback_cluster
 from kappaplus.common.errors import InputError
 from kappaplus.experiments.grid import cluster
 
-CELLS = 108
+CELLS = 126
 EXPERIMENT = {
     "datasets": ["electricity", "Autocorrelated(SEA(), 0.8)", "LED"],
     "learners": ["NaiveBayes", "OzaBag(n_models=3)"],

@@ -4,7 +4,8 @@ import pytest
 
 import kappaplus as kp
 from kappaplus.common.errors import InputError
-from kappaplus.experiments.grid.experiment import BASELINES, read_experiment
+from kappaplus.experiments.grid.experiment import read_experiment
+from kappaplus.experiments.grid.methods import BASELINES
 
 VALID = {"datasets": ["SEA"], "learners": ["NaiveBayes"]}
 TABLE = "x,y\n1,a\n2,b\n3,a\n"
@@ -24,7 +25,7 @@ def test_sweeps_expand_in_specs_and_names():
     }
     wrapped = [f"SWT({base}(), lags={n})" for base in ("NaiveBayes", "Perceptron") for n in (2, 3)]
     assert list(experiment.learners) == ["NaiveBayes()", "Perceptron()", *wrapped, *BASELINES]
-    assert len(experiment.cells()) == 2 * 10
+    assert len(experiment.cells()) == 2 * 11
 
 
 def test_repeats_count_once_and_a_listed_baseline_keeps_its_name():
@@ -67,6 +68,14 @@ def test_paths_start_at_the_experiment_file_as_windows_saves_it(tmp_path):
         ({"seeds": 5}, "seeds must be a list"),
         ({"seeds": [1.5]}, "seeds must be a list"),
         ({"delays": [-1]}, "delays must be a list"),
+        ({"metric": "acuracy"}, "metric must be one of"),
+        ({"metrics": ["g_maen"]}, "Did you mean g_mean"),
+        ({"detectors": ["NaiveBayes"]}, "not a detector"),
+        ({"trials": 19}, "detectors is missing"),
+        ({"tune": 100, "warm_up": 100}, "either tune or warm_up"),
+        ({"tune": 100, "delays": [100]}, "more rows than the longest delay"),
+        ({"ranked": ["NaiveBays"]}, "Did you mean NaiveBayes"),
+        ({"ranked": "learners", "control": "NoChange"}, "not among the ranked"),
         ({"limit": 0}, "limit must be"),
         ({"sweep": {"seeds": [1, 2]}}, "put that table last"),
         ({"sweep": {"lags": 2}}, "must be a list"),
@@ -86,7 +95,7 @@ def test_mistakes_are_refused_before_anything_is_written(changes, message, tmp_p
 def test_a_datasets_limit_beats_the_files_and_the_option_caps_both():
     experiment = VALID | {"datasets": ["SEA", {"data": "LED", "limit": 900}], "limit": 500}
     for cap, limits in [(None, [500, 900]), (700, [500, 700])]:
-        sources = read_experiment(experiment, cap).datasets.values()
+        sources = read_experiment(experiment, {"limit": cap}).datasets.values()
         assert [source.options.limit for source in sources] == limits
 
 
@@ -100,4 +109,4 @@ def test_unreadable_files_are_named(tmp_path):
 
 def test_the_example_is_valid():
     experiment = read_experiment(Path(__file__).parents[3] / "examples" / "autocorrelation.toml")
-    assert len(experiment.cells()) == 6 * 10 * 5
+    assert len(experiment.cells()) == 6 * 11 * 5

@@ -1,17 +1,18 @@
 """What a grid writes for a paper, from one run of the command."""
 
 import csv
+import io
 import json
 import shutil
 import statistics
 import subprocess
+from contextlib import redirect_stdout
 
 import pytest
 from scipy import stats
-from typer.testing import CliRunner
 
 import kappaplus as kp
-from kappaplus.cli.app import app
+from kappaplus.cli.app import run
 
 NAME = "R&D_50% $x$ <script>"
 DATASETS = [NAME, "Sine", "ρ = 0.9"]
@@ -39,9 +40,9 @@ def out(tmp_path_factory):
 def printed(out):
     (out / "paper.toml").write_text(EXPERIMENT, encoding="utf-8")
     arguments = ["grid", str(out / "paper.toml"), "--out", str(out), "--jobs", "1"]
-    result = CliRunner().invoke(app, [*arguments, "--format", "json"], catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return json.loads(result.stdout)
+    with redirect_stdout(io.StringIO()) as output:
+        assert run([*arguments, "--format", "json"]) == 0
+    return json.loads(output.getvalue())
 
 
 def accuracies(printed, dataset, learner):
@@ -50,7 +51,7 @@ def accuracies(printed, dataset, learner):
 
 
 def test_json_counts_every_cell(printed):
-    assert (printed["computed"], printed["reused"], len(printed["cells"])) == (36, 0, 36)
+    assert (printed["computed"], printed["reused"], len(printed["cells"])) == (42, 0, 42)
     assert {"dataset", "seed", "delay", "kappa_plus", "verdict"} < set(printed["cells"][0])
 
 
@@ -70,7 +71,7 @@ def test_the_ranking_is_scipys_on_the_means(printed):
         [round(statistics.mean(accuracies(printed, dataset, learner)), 12) for dataset in DATASETS]
         for learner in ranking["average_ranks"]
     ]
-    assert len(means) == 6
+    assert len(means) == 7
     assert ranking["friedman_p_value"] == pytest.approx(stats.friedmanchisquare(*means).pvalue)
 
 
@@ -84,7 +85,7 @@ def test_names_stay_text_on_the_page(printed, out):
 def test_every_table_and_figure_compiles_with_pdflatex(printed, out, tmp_path):
     tables = [rf"\input{{{path}}}" for path in out.glob("*.tex")]
     figures = [rf"\includegraphics{{{path}}}" for path in out.glob("*.pdf")]
-    assert (len(tables), len(figures)) == (7, 6)
+    assert (len(tables), len(figures)) == (9, 6)
     preamble = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
     (tmp_path / "paper.tex").write_text(
         "\n\n".join([preamble, *tables, *figures, r"\end{document}"])

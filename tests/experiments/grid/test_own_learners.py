@@ -60,7 +60,7 @@ def test_workers_give_what_evaluate_does(run, paper, monkeypatch):
 
 def test_cells_follow_the_content_of_the_code(run, paper, tmp_path):
     experiment = paper(SPECS[:2])
-    assert run(experiment, tmp_path).computed == 6
+    assert run(experiment, tmp_path).computed == 7
     folder = experiment.parent.rename(tmp_path / "moved")
     assert run(folder / "paper.toml", tmp_path).computed == 0
     cell, *_ = read_experiment(folder / "paper.toml").cells().values()
@@ -69,11 +69,21 @@ def test_cells_follow_the_content_of_the_code(run, paper, tmp_path):
     assert "is not what it was" in run_cell(cell)["error"]
 
 
+def test_cells_follow_the_modules_that_the_code_imports(run, paper, tmp_path):
+    experiment = paper(SPECS[:1])
+    (experiment.parent / "mine.py").write_text("import my_tools.more\n" + CODE)
+    (tools := experiment.parent / "my_tools").mkdir()
+    (tools / "more.py").write_text("from . import deeper")
+    for content, computed in [("size = 1", 6), ("size = 1", 0), ("size = 2", 1)]:
+        (tools / "deeper.py").write_text(content)
+        assert run(experiment, tmp_path).computed == computed
+
+
 def test_a_failed_cell_is_reported_and_sets_the_status(paper, tmp_path, capsys):
     experiment = paper(["mine.py:Broken", "NaiveBayes"])
     status = main(["grid", str(experiment), f"--out={tmp_path}", "--jobs=1", "--format=json"])
     out, err = capsys.readouterr()
-    assert (status, json.loads(out)["computed"]) == (2, 5)
+    assert (status, json.loads(out)["computed"]) == (2, 6)
     assert "mine.py:Broken failed on SEA(rows=300) in 1 cell" in err
     assert "no such column" in (tmp_path / "report.html").read_text(encoding="utf-8")
 

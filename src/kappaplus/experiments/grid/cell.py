@@ -1,20 +1,29 @@
-"""One learner on one dataset, with one seed and one delay. Every executor calls `run_cell`."""
+"""One method on one dataset, with one seed and one delay. Every executor calls `run_cell`."""
 
 import hashlib
 import json
 import platform
 from collections.abc import Generator
-from dataclasses import asdict, dataclass
-from functools import cache
+from dataclasses import asdict, dataclass, replace
+from functools import cache, partial
 from importlib import metadata
 from typing import Any, TypeAlias
 
+from kappaplus.analysis.alarms.from_stream import detector_figures
+from kappaplus.analysis.alarms.options import AlarmOptions
+from kappaplus.analysis.alarms.restarts import with_detector
 from kappaplus.analysis.verdicts import judge
 from kappaplus.common.errors import InputError, LearnerError
 from kappaplus.evaluation.loop import prequential
+from kappaplus.evaluation.options import RunOptions
 from kappaplus.evaluation.results import Evaluation
+from kappaplus.evaluation.schedule_options import ScheduleOptions
 from kappaplus.experiments.grid.data import Source
-from kappaplus.experiments.grid.entrant import Entrant
+from kappaplus.experiments.grid.methods import Method
+from kappaplus.recipes.registry import as_detector, as_learner
+from kappaplus.recipes.spans import Span
+from kappaplus.streams.generators.rows import Rows
+from kappaplus.streams.memory import MemoryStream
 from kappaplus.streams.options import ReadOptions
 from kappaplus.version import __version__
 
@@ -24,28 +33,34 @@ Record: TypeAlias = dict[str, Any]
 _CURVE_POINTS = 50
 _SCORES = (
     "accuracy", "kappa", "kappa_plus", "kappa_m", "kappa_combined", "kappa_plus_interval",
-    "verdict", "seconds",
+    "verdict", "seconds", "metric", "metrics", "margin", "margin_interval", "model_bytes", "fits",
 )  # fmt: skip
 
 
 @dataclass(frozen=True)
 class Cell:
+    """``protocol`` holds the experiment's settings that are not at their defaults, as JSON."""
+
     source: Source
-    learner: Entrant
+    method: Method
     seed: int
-    delay: int
-    version: str = __version__
+    delay: Span
+    protocol: dict[str, Any]
+    version: str
 
     def recipe(self) -> dict[str, Any]:
         """All that the scores depend on. A file may be moved or renamed."""
-        defaults = vars(ReadOptions())
-        options = vars(self.source.options)
+        defaults, options = vars(ReadOptions()), vars(self.source.options)
+        learners, detector = [one.identity for one in self.method.candidates], self.method.detector
+        unused = () if detector else ("trials", "tolerance")
         return {
             "fingerprint": self.source.fingerprint,
             "options": {name: value for name, value in options.items() if value != defaults[name]},
-            "learner": self.learner.identity,
+            "learner": learners if learners[1:] else learners[0],
+            **({"detector": detector.identity} if detector else {}),
             "seed": self.seed,
             "delay": self.delay,
+            **{name: value for name, value in self.protocol.items() if name not in unused},
             "kappaplus": self.version,
         }
 
@@ -66,20 +81,52 @@ def run_cell(cell: Cell) -> Record:
     if cell.version != __version__:
         return {"error": f"A worker has kappaplus {__version__}, not {cell.version}."}
     try:
-        stream, learner = cell.source.open(cell.seed), cell.learner.build()
-        window = max(1_000, (stream.length or 0) // _CURVE_POINTS)
-        run = prequential(stream, [learner], delay=cell.delay, seed=cell.seed, window=window)
-        evaluation = judge(run)
+        return _finished(cell)
     except (InputError, LearnerError) as error:
         return {"error": str(error)}
     except Exception as error:
         return {"error": f"{type(error).__name__}: {error}"}
+
+
+def _finished(cell: Cell) -> Record:
+    protocol, method = cell.protocol, cell.method
+    schedule = ScheduleOptions.among(protocol, delay=cell.delay, seed=cell.seed)
+    stream = cell.source.open(cell.seed, schedule)
+    goal = RunOptions.among(protocol, positive=cell.source.options.positive).goal
+    learners = [candidate.build(as_learner) for candidate in method.candidates]
+    detector = method.detector and method.detector.build(as_detector)
+    models = [with_detector(learner, detector) for learner in learners] if detector else learners
+    run = partial(prequential, goal=goal, seed=cell.seed)
+    best = 0
+    if tune := protocol.get("tune"):
+        if models[1:]:
+            # Only labels that are revealed when scoring begins may have a say.
+            first = Rows(stream.blocks()).take(tune - (cell.delay.rows or 0))
+            assert first is not None  # the stream was seen to have rows
+            prefix = MemoryStream(stream.schema, first)
+            trial = judge(run(prefix, models, schedule=replace(schedule, last=None)), curves=False)
+            best = max(range(len(models)), key=lambda place: trial.merit(trial.results[place]))
+        schedule = replace(schedule, warm_up=tune)
+    window = max(1_000, (stream.length or 0) // _CURVE_POINTS)
+    asked = protocol.get("probabilities", False)
+    evaluation = judge(
+        run(stream, [models[best]], schedule=schedule, window=window, probabilities=asked),
+        sizes=True,
+    )
+    result = _result(evaluation) | ({"chosen": repr(learners[best])} if models[1:] else {})
+    if detector:
+        figures = detector_figures(
+            stream, learners[best], detector, schedule, AlarmOptions.among(protocol),
+            verdict="trials" in protocol,
+        )  # fmt: skip
+        del figures["detector"]  # the experiment names it
+        result |= {"alarm_verdict" if key == "verdict" else key: v for key, v in figures.items()}
     return {
         "recipe": cell.recipe(),
         "data": cell.source.data,
-        "spec": cell.learner.spec,
+        "spec": method.candidates[best].spec,
         "versions": _versions(),
-        "result": _result(evaluation),
+        "result": result,
         "curve": _curve(evaluation),
         "notes": stream.notes(),
     }

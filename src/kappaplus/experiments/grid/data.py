@@ -7,8 +7,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from kappaplus.common.errors import InputError, did_you_mean
+from kappaplus.evaluation.schedule_options import ScheduleOptions
 from kappaplus.streams.datasets import DATASETS
 from kappaplus.streams.generators.catalog import GENERATORS, Autocorrelated, as_generator
+from kappaplus.streams.logs.files import files_in, matching
 from kappaplus.streams.memory import MemoryStream, collect
 from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
@@ -35,10 +37,13 @@ class Source:
         next(open_stream(data, options).blocks(_SAMPLE_ROWS), None)
         return cls(data, options, fingerprint, seeded=as_generator(data) is not None)
 
-    def open(self, seed: int) -> Stream:
+    def open(self, seed: int, schedule: ScheduleOptions) -> Stream:
         if _fingerprint(self.data) != self.fingerprint:
             raise InputError(f"{self.data} is not what it was when and where the grid started.")
         options = replace(self.options, seed=seed) if self.seeded else self.options
+        spans = {name: getattr(schedule, name) for name in ("delay", "warm_up", "last")}
+        if (timed := replace(options, **spans)).has_duration():  # which needs the rows' times
+            options = timed
         return _held(self.data, options, self.fingerprint) or open_stream(self.data, options)
 
 
@@ -59,6 +64,9 @@ def _located(data: str, folder: Path) -> str:
             inner = _located(str(generator.data), folder)
             generator = generator.replace(data=as_generator(inner) or inner)
         return repr(generator)
+    for start in (folder, Path()):
+        if os.path.isdir(path := start / os.path.expanduser(data)) or _matches(str(path)):
+            return str(path.absolute())
     if data == "-" or os.path.exists(folder / data):
         raise InputError("A grid reads its data many times, and so needs an ordinary file.")
     hint = did_you_mean(data, [*DATASETS, *GENERATORS])
@@ -71,11 +79,13 @@ def _fingerprint(data: str) -> str:
     generator = as_generator(data)
     if generator is None:
         path = DATASETS[data].path if data in DATASETS else Path(data)
-        try:
-            status = path.stat()
-            return _file_digest(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        except OSError as error:
-            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        files = files_in(path) if path.is_dir() else [] if path.exists() else _matches(data)
+        if not files:
+            return _fingerprint_of_file(path)
+        # Names count too: they give the order of the files, and a partition's values.
+        root = os.path.commonpath(files)
+        parts = [(os.path.relpath(file, root), _fingerprint_of_file(file)) for file in files]
+        return hashlib.sha256(repr(parts).encode()).hexdigest()
     if isinstance(generator, Autocorrelated):
         described = repr(generator.replace(data=_fingerprint(str(generator.data))))
         return hashlib.sha256(described.encode()).hexdigest()
@@ -84,7 +94,20 @@ def _fingerprint(data: str) -> str:
     return hashlib.sha256(f"{data}{sample}".encode()).hexdigest()
 
 
-@lru_cache
+def _matches(pattern: str) -> list[Path]:
+    found = matching(pattern) if set("*?[") & set(pattern) else []
+    return [file for path in found for file in (files_in(path) if path.is_dir() else [path])]
+
+
+def _fingerprint_of_file(path: Path) -> str:
+    try:
+        status = path.stat()
+        return _file_digest(path, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+@lru_cache(maxsize=4096)
 def _file_digest(path: Path, *_unless_changed: int) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

@@ -10,65 +10,82 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from kappaplus.common.errors import InputError, did_you_mean
+from kappaplus.evaluation.metrics import METRICS
+from kappaplus.evaluation.options import RunOptions
+from kappaplus.evaluation.schedule_options import ScheduleOptions
+from kappaplus.experiments.grid import keys
 from kappaplus.experiments.grid.cell import Cell
 from kappaplus.experiments.grid.data import Source
 from kappaplus.experiments.grid.entrant import Entrant, spec_of
+from kappaplus.experiments.grid.methods import (
+    BASELINES,
+    Method,
+    crossed,
+    method_called,
+    with_baselines,
+)
 from kappaplus.experiments.grid.sweep import Sweep
-from kappaplus.recipes.parameters import Recipe
+from kappaplus.recipes.parameters import Recipe, checked, parameter
+from kappaplus.recipes.registry import as_detector, as_learner
+from kappaplus.recipes.spans import Span
 from kappaplus.streams.options import ReadOptions
+from kappaplus.version import __version__
 
-BASELINES = ("NoChange()", "MajorityClass()", "LabelTransition()", "SeasonalNaive()")
 MAX_CELLS = 1_000_000
 
-_KEYS = ("title", "datasets", "learners", "seeds", "delays", "limit", "sweep")
-_COLUMN_KEYS = ("target", "entity", "time", "label_time")
-_COLUMN_LIST_KEYS = ("drop", "nominal", "keep")
-_DATASET_KEYS = ("data", "name", "limit", *_COLUMN_KEYS, *_COLUMN_LIST_KEYS)
-_LEARNER_KEYS = ("spec", "name")
-
 T = TypeVar("T")
+Entry = dict[str, Any]
 
 
 class Place(NamedTuple):
     """Where a cell stands in the grid, by the names that tables show."""
 
     dataset: str
-    delay: int
+    delay: Span
     seed: int
-    learner: str
+    learner: str  # the method's name
 
 
 @dataclass(frozen=True)
 class Experiment:
     title: str
     datasets: dict[str, Source]
-    learners: dict[str, Entrant]  # the blind baselines included
+    learners: dict[str, Method]  # the blind baselines included
     seeds: list[int]
-    delays: list[int]
+    delays: list[Span]
+    protocol: dict[str, Any]  # see `Cell`
+    release: str
+    metrics: list[str]  # to tabulate; ranks rest on the first
+    ranked: list[str]
+    control: str | None
+    rope: float
 
     def cells(self) -> dict[Place, Cell]:
         """Cells on the same rows follow each other, so that a worker reads those rows once."""
         return {
-            Place(dataset, delay, seed, name): Cell(source, entrant, seed, delay)
-            for (dataset, source), seed, delay, (name, entrant) in product(
+            Place(dataset, delay, seed, name): Cell(
+                source, method, seed, delay, self.protocol, self.release
+            )
+            for (dataset, source), seed, delay, (name, method) in product(
                 self.datasets.items(), self.seeds, self.delays, self.learners.items()
             )
         }
 
     def baselines(self) -> list[str]:
-        return [name for name, entrant in self.learners.items() if entrant.spec in BASELINES]
+        return [name for name, method in self.learners.items() if method.blind]
 
 
 def read_experiment(
-    experiment: str | os.PathLike[str] | Mapping[str, Any], most_rows: int | None = None
+    experiment: str | os.PathLike[str] | Mapping[str, Any], overrides: Mapping[str, Any] = {}
 ) -> Experiment:
-    """From a TOML file, or from a dict with the same content. ``most_rows`` caps every limit."""
+    """From a TOML file, or from a dict with the same content. Of the ``overrides``, ``limit`` caps
+    every dataset's, and ``positive`` takes the place of the file's."""
     if isinstance(experiment, Mapping):
-        return _experiment(experiment, "experiment", Path(), most_rows)
+        return _experiment(experiment, "experiment", Path(), overrides)
     path = Path(experiment).expanduser()
     try:
         content = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        return _experiment(content, path.stem, path.parent, most_rows)
+        return _experiment(content, path.stem, path.parent, overrides)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename or path}: {error.strerror}.") from error
     except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
@@ -78,78 +95,84 @@ def read_experiment(
 
 
 def _experiment(
-    content: Mapping[str, Any], title: str, folder: Path, most_rows: int | None
+    content: Mapping[str, Any], title: str, folder: Path, overrides: Mapping[str, Any]
 ) -> Experiment:
-    _check_keys(content, _KEYS, "An experiment")
+    keys.check_keys(content, keys.EXPERIMENT_KEYS, "An experiment")
     sweep = Sweep(content.get("sweep", {}))
-    seeds = _whole_numbers(content.get("seeds", [1]), "seeds")
-    delays = _whole_numbers(content.get("delays", [0]), "delays")
-    limit = _limit(content.get("limit"))
-    dataset_entries = list(_entries(content, "datasets", _DATASET_KEYS, sweep))
-    learner_entries = list(_entries(content, "learners", _LEARNER_KEYS, sweep))
+    seeds = keys.whole_numbers(content.get("seeds", [1]), "seeds")
+    delays = keys.spans(content.get("delays", [0]), "delays")
+    protocol, metrics = _protocol(content, delays)
+    datasets = list(_entries(content, "datasets", sweep))
+    learners = list(_entries(content, "learners", sweep, tuned="tune" in protocol))
+    detectors = list(_entries(content, "detectors", sweep)) if "detectors" in content else []
     sweep.check_all_used()
-    cells = len(dataset_entries) * len(learner_entries) * len(seeds) * len(delays)
+    cells = len(datasets) * len(learners) * (1 + len(detectors)) * len(seeds) * len(delays)
     if cells > MAX_CELLS:
         raise InputError(f"The grid has {cells:,} cells, and the most allowed is {MAX_CELLS:,}.")
 
-    learners = _by_name(learner_entries, "spec", lambda entry: _learner(entry, folder))
-    listed = {entrant.spec for entrant in learners.values()}
-    for spec in BASELINES:
-        if spec not in listed:
-            if spec in learners:
-                raise InputError(f"{spec} is a blind baseline's name. Choose another.")
-            learners[spec] = Entrant(spec, spec)
-    datasets = _by_name(
-        dataset_entries, "data", lambda entry: _dataset({"limit": limit} | entry, most_rows, folder)
+    release = str(content.get("release", __version__))
+    methods = crossed(
+        _methods(learners, folder, "tune" in protocol),
+        _by_name(detectors, "spec", lambda entry: _entrant(entry, folder, as_detector)),
     )
-    return Experiment(str(content.get("title", title)), datasets, learners, seeds, delays)
+    methods = with_baselines(methods, BASELINES[:4] if release == "0.1.0" else BASELINES)
+    shared = {key: content[key] for key in ("limit", "positive") if key in content}
+    shared |= {"positive": overrides["positive"]} if overrides.get("positive") is not None else {}
+    sources = _by_name(
+        datasets, "data", lambda entry: _dataset(shared | entry, overrides.get("limit"), folder)
+    )
+    ranked = _ranked(content.get("ranked", "all"), methods)
+    rope = checked("rope", content.get("rope", 0.01), float, parameter(at_least=0))
+    return Experiment(
+        str(content.get("title", title)), sources, methods, seeds, delays, protocol, release,
+        metrics, ranked, _control(content.get("control"), methods, ranked), rope,
+    )  # fmt: skip
 
 
-def _check_keys(table: Mapping[str, Any], known: tuple[str, ...], subject: str) -> None:
-    for key in table:
-        if key not in known:
-            advice = did_you_mean(str(key), known) or f" The keys are: {', '.join(known)}."
-            raise InputError(f"{subject} has no key {key!r}.{advice}")
-
-
-def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple | range) else [value]
-
-
-def _is_whole(value: Any, least: int) -> bool:
-    whole = isinstance(value, numbers.Integral) and not isinstance(value, bool)
-    return whole and least <= value < 2**63
-
-
-def _whole_numbers(values: Any, key: str) -> list[int]:
-    # A bare number is refused: `seeds = 5` might mean one seed or five.
-    is_list = isinstance(values, list | tuple | range)
-    if not is_list or not values or not all(_is_whole(value, 0) for value in values):
-        raise InputError(f"{key} must be a list of whole numbers from 0 up, not {values!r}.")
-    return list(dict.fromkeys(map(int, values)))
-
-
-def _limit(value: Any) -> int | None:
-    if value is not None and not _is_whole(value, 1):
-        raise InputError(f"limit must be a whole number of rows, not {value!r}.")
-    return value and int(value)
+def _protocol(content: Mapping[str, Any], delays: list[Span]) -> tuple[dict[str, Any], list[str]]:
+    """The settings that are not at their defaults, as JSON, and the metrics to tabulate."""
+    running = RunOptions.among(content)
+    for delay in delays:
+        schedule = ScheduleOptions.among(content, delay=delay)
+    given = vars(running) | vars(schedule)
+    protocol = {key: given[key] for key in keys.PROTOCOL_KEYS if given[key] is not None}
+    for key in ("tune", "trials", "tolerance"):
+        protocol |= {key: keys.count(content[key], key)} if key in content else {}
+        if key != "tune" and key in content and "detectors" not in content:
+            raise InputError(f"{key} is for testing detectors, and the list detectors is missing.")
+    if "tune" in protocol and "warm_up" in protocol:
+        raise InputError("Give either tune or warm_up: the rows for tuning are not scored.")
+    if protocol.get("tune", 1) <= max(delay.rows or 0 for delay in delays) * ("tune" in protocol):
+        raise InputError("tune must be more rows than the longest delay.")
+    extra = [str(name).casefold() for name in keys.listed(content.get("metrics", []))]
+    for name in extra:
+        if name not in METRICS:
+            raise InputError(f"metrics has no {name!r}.{did_you_mean(name, METRICS)}")
+        if name == "cost" and running.miss_cost is None:
+            raise InputError("The metric cost needs miss_cost.")
+        if METRICS[name].needs_probabilities:
+            protocol["probabilities"] = True
+    return protocol, list(dict.fromkeys([running.goal.metric or "accuracy", *extra]))
 
 
 def _entries(
-    content: Mapping[str, Any], key: str, known: tuple[str, ...], sweep: Sweep
-) -> Iterator[dict[str, Any]]:
-    """Each entry of a list as a table. A bare entry is the value of the first known key."""
-    entries, main = _listed(content.get(key, [])), known[0]
+    content: Mapping[str, Any], key: str, sweep: Sweep, tuned: bool = False
+) -> Iterator[Entry]:
+    """Each entry of a list as a table. A bare entry is the value of its main key."""
+    known = keys.DATASET_KEYS if key == "datasets" else keys.METHOD_KEYS
+    entries, main = keys.listed(content.get(key, [])), known[0]
     if not entries:
         raise InputError(f"The list {key} is missing or empty.")
     for given in entries:
-        entry = given if isinstance(given, Mapping) else {main: given}
-        _check_keys(entry, known, f"An entry of {key}")
+        entry = dict(given) if isinstance(given, Mapping) else {main: given}
+        keys.check_keys(entry, known, f"An entry of {key}")
         if main == "spec" and _is_object(entry.get(main)):
-            entry = {**entry, main: spec_of(entry[main])}
+            entry[main] = spec_of(entry[main], as_learner if key == "learners" else as_detector)
         if not isinstance(entry.get(main), str | Recipe | os.PathLike):
             raise InputError(f"An entry of {key} is text, or a table whose {main} is text.")
-        yield from sweep.expand({**entry, main: str(entry[main])})
+        variants = list(sweep.expand(entry | {main: str(entry[main])}))
+        name = {"name": entry[main]} if tuned and len(variants) > 1 else {}
+        yield from (name | variant for variant in variants)
 
 
 def _is_object(value: Any) -> bool:
@@ -157,34 +180,70 @@ def _is_object(value: Any) -> bool:
     return not isinstance(value, str | numbers.Number | list | Mapping | os.PathLike | None)
 
 
-def _by_name(
-    entries: list[dict[str, Any]], main: str, build: Callable[[dict[str, Any]], tuple[str, T]]
-) -> dict[str, T]:
-    """An entry that repeats another is dropped, since it would count twice in the ranks."""
-    named: dict[str, T] = {}
+def _built(
+    entries: list[Entry], main: str, build: Callable[[Entry], tuple[str, T]]
+) -> Iterator[tuple[str, T]]:
+    """Each with its name. An entry that repeats another would count twice in the ranks."""
+    seen = []
     for entry in entries:
         try:
             default_name, built = build(entry)
         except InputError as error:
             raise InputError(f"in {entry[main]}: {error}") from error
-        name = str(entry.get("name", default_name))
-        if "name" not in entry and built in named.values():
-            continue
+        if "name" in entry or built not in seen:
+            seen.append(built)
+            yield str(entry.get("name", default_name)), built
+
+
+def _by_name(
+    entries: list[Entry], main: str, build: Callable[[Entry], tuple[str, T]]
+) -> dict[str, T]:
+    named: dict[str, T] = {}
+    for name, built in _built(entries, main, build):
         if named.setdefault(name, built) != built:
             raise InputError(f"Two different entries are called {name}. Give each its own name.")
     return named
 
 
-def _learner(entry: dict[str, Any], folder: Path) -> tuple[str, Entrant]:
-    entrant = Entrant.find(entry["spec"], folder)
+def _methods(entries: list[Entry], folder: Path, tuned: bool) -> dict[str, Method]:
+    """In a grid that tunes, the entries of one name are the candidates of one method."""
+
+    def build(entry: Entry) -> tuple[str, Entrant]:
+        return _entrant(entry, folder, as_learner)
+
+    groups: dict[str, dict[Entrant, None]] = {}
+    for name, one in (
+        _built(entries, "spec", build) if tuned else _by_name(entries, "spec", build).items()
+    ):
+        groups.setdefault(name, {})[one] = None
+    return {name: Method(tuple(candidates)) for name, candidates in groups.items()}
+
+
+def _entrant(entry: Entry, folder: Path, resolve: Callable[[str], Any]) -> tuple[str, Entrant]:
+    entrant = Entrant.find(entry["spec"], folder, resolve)
     names_files = entrant.spec != entrant.identity
     return " ".join(entry["spec"].split()) if names_files else entrant.spec, entrant
 
 
-def _dataset(entry: dict[str, Any], most_rows: int | None, folder: Path) -> tuple[str, Source]:
-    columns: dict[str, Any] = {key: str(entry[key]) for key in _COLUMN_KEYS if key in entry}
-    columns |= {key: tuple(map(str, _listed(entry.get(key, [])))) for key in _COLUMN_LIST_KEYS}
-    limits = filter(None, [_limit(entry["limit"]), most_rows])
-    options = ReadOptions(**columns, limit=min(limits, default=None))
-    dropped = f" without {', '.join(options.drop)}" if options.drop else ""
+def _dataset(entry: Entry, most_rows: int | None, folder: Path) -> tuple[str, Source]:
+    limits = filter(None, [keys.count(entry.get("limit"), "limit"), most_rows])
+    options = ReadOptions.among(entry, limit=min(limits, default=None))
+    dropped = f" without {', '.join(map(str, options.drop))}" if options.drop else ""
     return entry["data"] + dropped, Source.find(entry["data"], options, folder)
+
+
+def _ranked(given: Any, methods: Mapping[str, Method]) -> list[str]:
+    if given in ("all", "learners"):
+        return [name for name, method in methods.items() if given == "all" or not method.blind]
+    if not isinstance(given, list | tuple) or not given:
+        raise InputError(f'ranked must be "all", "learners" or a list of names, not {given!r}.')
+    return list(dict.fromkeys(method_called(name, methods, "ranked") for name in given))
+
+
+def _control(given: Any, methods: Mapping[str, Method], ranked: list[str]) -> str | None:
+    """By default the first listed. Choosing the winner afterwards would void the correction."""
+    if given is None:
+        return next(iter(ranked), None)
+    if (name := method_called(given, methods, "control")) not in ranked:
+        raise InputError(f"control names {given!r}, which is not among the ranked methods.")
+    return name

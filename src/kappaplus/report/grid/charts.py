@@ -1,10 +1,14 @@
 """The figures of a grid. A learner has the same colour in all of them."""
 
 import math
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from kappaplus.analysis.ranks import Ranking
 from kappaplus.experiments.grid.summary import Layer, Summary
+from kappaplus.recipes.specs import plain_name
 from kappaplus.report.chart import (
     BASELINE_STYLE,
     GREY,
@@ -16,14 +20,19 @@ from kappaplus.report.chart import (
     percent_axis,
     series_style,
 )
-from kappaplus.report.grid.tables import stem
+from kappaplus.report.grid.tables import Pair, stem
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MARKERS = "osD^vP*Xph<"
-_BLIND_STYLES = [(INK, "--"), (GREY, ":"), ("#98a1ae", "-."), ("#c5cbd4", "--")]
+_BLIND_STYLES = [(INK, "--"), (GREY, ":"), ("#98a1ae", "-."), ("#c5cbd4", "--"), (INK, ":")]
 _LINE_INCHES = 0.21
+_MOST_LINES = 6  # in one figure
+
+
+def _label(name: str, length: int = 120) -> str:
+    return label(plain_name(name), length)
 
 
 def _style(summary: Summary, learner: str) -> dict[str, Any]:
@@ -60,7 +69,7 @@ def critical_difference_chart(summary: Summary, layer: Layer, ranking: Ranking) 
             colour = GREY if learner in summary.baselines else INK
             axes.plot([rank, rank, edge], [0, height, height], color=colour, linewidth=0.8)
             axes.annotate(
-                f"{label(learner, 40)} ({rank:.2f})",
+                f"{_label(learner, 40)} ({rank:.2f})",
                 (edge, height),
                 xytext=(-4 if on_left else 4, 0),
                 textcoords="offset points",
@@ -84,18 +93,44 @@ def critical_difference_chart(summary: Summary, layer: Layer, ranking: Ranking) 
 
 
 def rank_chart(summary: Summary, layer: Layer, ranking: Ranking) -> Chart:
-    datasets, count = list(layer.ranks), len(ranking.average_ranks)
+    ranks = {(d, m): layer.ranks[d][m] for m in ranking.average_ranks for d in layer.ranks}
+    name, worst = stem("rank_by_dataset", summary, layer), len(ranking.average_ranks)
+    caption = "1 is best, and darkest. The best average rank is at the top."
+    return heat_map(name, "Rank on each dataset", caption, ranks, (worst, 1), "{:g}")
+
+
+def heat_map(
+    name: str,
+    title: str,
+    caption: str,
+    figures: Mapping[Pair, float],
+    worst_and_best: tuple[float, float],
+    shown: str,
+) -> Chart:
+    """A shaded cell for each method and dataset, which stays readable where lines would not."""
+    datasets, methods = ([*dict.fromkeys(names)] for names in zip(*figures, strict=True))
+    worst, best = worst_and_best
+    longest = max(len(_label(dataset, 32)) for dataset in datasets)
+    slanted = longest * len(datasets) > 64
 
     def draw(axes: "Axes") -> None:
-        for learner in ranking.average_ranks:
-            ranks = [layer.ranks[dataset][learner] for dataset in datasets]
-            axes.plot(ranks, range(len(datasets)), label=label(learner), **_style(summary, learner))
-        axes.set_yticks(range(len(datasets)), [label(dataset, 48) for dataset in datasets])
-        axes.set_xticks(range(1, count + 1, math.ceil(count / 20)))
-        axes.set(xlabel="Rank by accuracy (1 is best)", ylim=(len(datasets) - 0.6, -0.4))
+        shades = np.full((len(methods), len(datasets)), np.nan)
+        for (dataset, method), figure in figures.items():
+            row, column = methods.index(method), datasets.index(dataset)
+            shade = shades[row, column] = (figure - worst) / (best - worst)
+            colour = "white" if shade > 0.65 else INK
+            text = shown.format(figure)
+            axes.text(column + 0.5, row + 0.5, text, color=colour, ha="center", va="center", size=8)
+        axes.grid(False)
+        axes.pcolormesh(shades, cmap="Blues", vmin=0, vmax=1.1, edgecolors="white", linewidth=1)
+        slant: Any = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
+        axes.set_xticks(np.arange(len(datasets)) + 0.5, [_label(d, 32) for d in datasets], **slant)
+        axes.set_yticks(np.arange(len(methods)) + 0.5, [_label(m, 40) for m in methods])
+        axes.invert_yaxis()
+        axes.spines[:].set_visible(False)
 
-    name = stem("rank_by_dataset", summary, layer)
-    return Chart(name, "Rank on each dataset", draw, height=0.8 + 0.3 * len(datasets), wide=True)
+    height = 0.45 + 0.26 * len(methods) + 0.055 * longest * slanted
+    return Chart(name, title, draw, caption, height, wide=True)
 
 
 def trade_off_chart(summary: Summary, layer: Layer) -> Chart:
@@ -109,7 +144,7 @@ def trade_off_chart(summary: Summary, layer: Layer) -> Chart:
     def draw(axes: "Axes") -> None:
         for learner, (seconds, kappa_plus) in shown.items():
             style: dict[str, Any] = _style(summary, learner) | {"linestyle": "none"}
-            axes.plot(max(seconds, 1e-6), kappa_plus, label=label(learner), **style)
+            axes.plot(max(seconds, 1e-6), kappa_plus, label=_label(learner), **style)
         axes.axhline(0, **BASELINE_STYLE | {"zorder": 1})
         axes.set(xscale="log", xlabel="Seconds to predict and learn all datasets", ylabel="κ+")
         axes.xaxis.set_major_formatter("{x:g}")
@@ -128,17 +163,22 @@ def trade_off_chart(summary: Summary, layer: Layer) -> Chart:
 
 
 def curve_chart(summary: Summary, layer: Layer, dataset: str) -> Chart:
+    ranks = layer.ranking.average_ranks if layer.ranking else {}
+    learners = [m for m in summary.learners if (dataset, m) in layer.averages]
+    learners = [m for m in learners if m not in summary.baselines]
+    shown = sorted(learners, key=lambda learner: ranks.get(learner, math.inf))[:_MOST_LINES]
+
     def draw(axes: "Axes") -> None:
-        for learner in summary.learners:
-            if learner not in summary.baselines and (dataset, learner) in layer.averages:
-                average = layer.averages[dataset, learner]
-                style: dict[str, Any] = _style(summary, learner) | {"marker": ""}
-                curve = [math.nan if value is None else value for value in average.curve_kappa_plus]
-                axes.plot(average.curve_rows, curve, label=label(learner), **style)
+        for learner in shown:
+            average = layer.averages[dataset, learner]
+            style: dict[str, Any] = _style(summary, learner) | {"marker": ""}
+            curve = [math.nan if value is None else value for value in average.curve_kappa_plus]
+            axes.plot(average.curve_rows, curve, label=_label(learner), **style)
         axes.axhline(0, **BASELINE_STYLE)
         axes.set(xlabel="Row", ylabel="κ+")
         count_axis(axes.xaxis)
         percent_axis(axes.yaxis)
 
     name = stem(f"kappa_plus_along_dataset_{summary.datasets.index(dataset) + 1}", summary, layer)
-    return Chart(name, f"κ+ along {label(dataset)}", draw, height=2.3)
+    caption = f"The {len(shown)} learners of the best average rank." * (len(shown) < len(learners))
+    return Chart(name, f"κ+ along {_label(dataset)}", draw, caption, height=2.3)

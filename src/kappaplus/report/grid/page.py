@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from kappaplus.experiments.grid.summary import Layer, Summary
+from kappaplus.recipes.specs import plain_name
 from kappaplus.report.chart import Chart
 from kappaplus.report.grid import charts, tables
+from kappaplus.report.grid.detection import detection_parts, detection_tables
 from kappaplus.report.page import Page, Part, Points, Section
 from kappaplus.report.table import Table, counted
 
@@ -48,6 +50,7 @@ def grid_files(summary: Summary) -> dict[str, bytes]:
     page = grid_page(summary)
     all_tables = [tables.summary_table(summary), *page.parts(Table)]
     for layer in summary.layers:
+        all_tables += detection_tables(summary, layer)
         if layer.ranking and layer.ranking.pairs:
             all_tables.append(tables.friedman_table(summary, layer, layer.ranking))
             all_tables.append(tables.pairs_table(summary, layer, layer.ranking))
@@ -65,7 +68,10 @@ def grid_files(summary: Summary) -> dict[str, bytes]:
 
 def failures(summary: Summary) -> list[tuple[str, str]]:
     """Which cells failed and why. Seeds and delays that fail alike share an item."""
-    alike = Counter((cell["learner"], cell["dataset"], cell["error"]) for cell in summary.failed)
+    alike = Counter(
+        (cell.get("method", cell["learner"]), cell["dataset"], cell["error"])
+        for cell in summary.failed
+    )
     return [
         (f"{learner} failed on {dataset} in {counted(cells, 'cell')}", error)
         for (learner, dataset, error), cells in alike.items()
@@ -81,9 +87,10 @@ def leader_sentence(summary: Summary, layer: Layer) -> str:
     where = f"{counted(layer.ranking.datasets, 'dataset')}{delay}"
     tie = f", level with {counted(len(level), 'other')}" if level else ""
     leads = f"has the best average rank over {where}{tie}"
-    if leader in summary.baselines:
+    blind, wins, leader = leader in summary.baselines, layer.wins(leader), plain_name(leader)
+    if blind:
         return f"{leader}, which never looks at the inputs, {leads}."
-    if wins := layer.wins(leader):
+    if wins:
         return f"{leader} {leads}, and beats every blind baseline on {counted(wins, 'dataset')}."
     return f"{leader} {leads}, but on no dataset is it shown to beat every blind baseline."
 
@@ -108,6 +115,9 @@ def _sections(summary: Summary) -> Iterator[Section]:
         yield Section("Failed cells", [Points(failures(summary))])
     for layer in summary.layers:
         yield Section(f"Ranks{_at_delay(summary, layer)}", list(_rank_parts(summary, layer)))
+        if summary.detecting:
+            parts = list(detection_parts(summary, layer))
+            yield Section(f"Detection{_at_delay(summary, layer)}", parts)
         yield from _score_sections(summary, layer)
     if len(summary.datasets) <= _MOST_CURVES:
         first = summary.layers[0]
@@ -121,7 +131,8 @@ def _sections(summary: Summary) -> Iterator[Section]:
 
 
 def _at_delay(summary: Summary, layer: Layer) -> str:
-    return f" at a delay of {layer.delay:,}" if layer.delay or len(summary.layers) > 1 else ""
+    delay = layer.delay if layer.delay.rows is None else f"{layer.delay.rows:,}"
+    return f" at a delay of {delay}" if layer.delay or len(summary.layers) > 1 else ""
 
 
 def _rank_parts(summary: Summary, layer: Layer) -> Iterator[Part]:
@@ -130,19 +141,24 @@ def _rank_parts(summary: Summary, layer: Layer) -> Iterator[Part]:
     if (ranking := layer.ranking) is None:
         return
     left_out = [name for name in summary.datasets if name not in layer.ranks]
-    left_out += [name for name in summary.learners if name not in ranking.average_ranks]
+    left_out += [name for name in summary.ranked if name not in ranking.average_ranks]
     if left_out:
-        yield f"Left out of the ranks for want of a score: {'; '.join(left_out)}."
+        yield f"Left out of the ranks for want of a score: {plain_name('; '.join(left_out))}."
     if ranking.pairs:
         yield charts.critical_difference_chart(summary, layer, ranking)
     yield tables.ranks_table(summary, layer, ranking)
+    if layer.contests:
+        yield tables.control_table(summary, layer)
     if ranking.pairs:
         yield charts.rank_chart(summary, layer, ranking)
 
 
 def _score_sections(summary: Summary, layer: Layer) -> Iterator[Section]:
-    for measure, title in {"kappa_plus": "κ+", "accuracy": "Accuracy", "seconds": "Time"}.items():
-        parts: list[Part] = [tables.measure_table(summary, layer, measure)]
-        if measure == "seconds" and layer.trade_offs:
-            parts.append(charts.trade_off_chart(summary, layer))
-        yield Section(title + _at_delay(summary, layer), parts)
+    first = ["kappa_plus"] * (summary.metric == "accuracy")
+    for measure in dict.fromkeys([*first, *summary.metrics, "kappa_plus", "accuracy"]):
+        table = tables.measure_table(summary, layer, measure)
+        yield Section(tables.title_of(measure) + _at_delay(summary, layer), [table])
+    parts: list[Part] = [tables.measure_table(summary, layer, m) for m in ("seconds", "megabytes")]
+    if layer.trade_offs:
+        parts.append(charts.trade_off_chart(summary, layer))
+    yield Section(f"Time and memory{_at_delay(summary, layer)}", parts)
