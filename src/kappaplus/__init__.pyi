@@ -730,17 +730,21 @@ class Waveform(kappaplus.streams.generators.waveform.Waveform):
         seed: For the rows; by default, the run's."""
     def __init__(self, *, rows: int | None = None, seed: int | None = None, irrelevant: bool = False) -> None: ...
 
-def alarms(data: typing.Any, learner: typing.Any = 'NaiveBayes', detector: typing.Any = 'DDM', *, drifts: collections.abc.Iterable[int] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, trials: int = 199, tolerance: int | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, limit: int | None = None, delay: typing.Any = 0, seed: int = 1, jobs: int | None = None) -> kappaplus.commands.alarms.AlarmsResult:
-    """Restart a learner when a detector says so, then many times with the same alarms at random
-    times, and find whether the detector's timing is worth anything.
+def alarms(data: typing.Any, learner: typing.Any = 'NaiveBayes', detector: typing.Any = None, *, drifts: collections.abc.Iterable[int] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, trials: int = 199, tolerance: int | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, limit: int | None = None, delay: typing.Any = 0, metric: typing.Optional[typing.Literal['accuracy', 'balanced_accuracy', 'macro_f1', 'g_mean', 'brier', 'log_loss', 'auc', 'average_precision', 'cost']] = None, seed: int = 1, jobs: int | None = None) -> kappaplus.commands.alarms.AlarmsResult:
+    """Test whether a drift detector finds drift, or only follows runs of labels.
+
+    The learner is restarted at each alarm. Its accuracy is compared with that under the same
+    alarms at random times (Žliobaitė 2013), and with that on copies of the stream that keep its
+    runs and lose its drift. The verdict is ``better`` only if it passes both tests.
 
     Args:
         data: Anything that `evaluate` takes. Its rows are held in memory.
-        learner: The learner that alarms restart, or its spec.
-        detector: The drift detector, or its spec.
+        learner: The learner that alarms restart, or its spec. `Retrain` is refitted instead.
+        detector: The drift detector, or its spec; by default DDM, or the one that `Retrain` has.
         drifts: The rows, from 0, at which the concept is known to change. Generators know theirs.
         progress: As in `evaluate`.
-        trials: Runs with alarms at random times. The least p-value is 1 / (trials + 1).
+        trials: Runs with alarms at random times; half as many have the drift shuffled away. The
+            least p-value is 1 / (runs + 1).
         tolerance: The rows after a known drift within which an alarm detects it; by default, a
             quarter of a typical concept.
         separator: The character between the fields of a CSV file, or tab or space.
@@ -757,16 +761,23 @@ def alarms(data: typing.Any, learner: typing.Any = 'NaiveBayes', detector: typin
         label_time: The column that says when each label arrived.
         limit: Read only this many rows.
         delay: Reveal each label this late: rows, or a time such as 2d.
+        metric: What verdicts rest on: accuracy, balanced_accuracy, macro_f1, g_mean, brier,
+            log_loss, auc, average_precision, cost. By default, accuracy for classes and brier for a
+            column of probabilities.
         seed: The seed of whatever is random and has none of its own.
         jobs: Cores to use; by default, all. It changes no result."""
 
-def audit(data: typing.Any = 'electricity', learners: typing.Any = None, *, out: str | os.PathLike[str] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, watch: collections.abc.Callable[[collections.abc.Callable[[], kappaplus.evaluation.results.Evaluation]], None] | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, weight: str | None = None, limit: int | None = None, positive: str | None = None, delay: typing.Any = 0, warm_up: typing.Any | None = None, last: typing.Any | None = None, metric: typing.Optional[typing.Literal['accuracy', 'balanced_accuracy', 'macro_f1', 'g_mean', 'brier', 'log_loss', 'auc', 'average_precision', 'cost']] = None, miss_cost: float | None = None, window: int | None = None, fading: float | None = None, seed: int = 1, jobs: int | None = None) -> kappaplus.commands.audit.AuditResult:
-    """Find how far the labels predict themselves, rank learners against the blind baselines, and
-    test a drift detector against random alarms.
+def audit(data: typing.Any = 'electricity', learners: typing.Any = None, *, out: str | os.PathLike[str] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, watch: collections.abc.Callable[[collections.abc.Callable[[], kappaplus.evaluation.results.Evaluation]], None] | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, weight: str | None = None, limit: int | None = None, positive: collections.abc.Hashable = None, delay: typing.Any = 0, warm_up: typing.Any | None = None, last: typing.Any | None = None, metric: typing.Optional[typing.Literal['accuracy', 'balanced_accuracy', 'macro_f1', 'g_mean', 'brier', 'log_loss', 'auc', 'average_precision', 'cost']] = None, miss_cost: float | None = None, window: int | None = None, fading: float | None = None, seed: int = 1, jobs: int | None = None) -> kappaplus.commands.audit.AuditResult:
+    """Check whether a dataset is a fair benchmark, and rank learners on it.
+
+    The audit finds how far the labels predict themselves (Žliobaitė 2013; Bifet et al. 2013),
+    whether they are a rule on the inputs, and whether the stream drifts. It then ranks learners
+    against the blind baselines, and tests a drift detector against random alarms.
 
     Args:
         data: Anything that `evaluate` takes.
-        learners: One learner or spec, or a list of them; by default, `DEFAULT_LEARNERS`.
+        learners: One learner or spec, or a list of them. By default, seven that range from naive
+            Bayes to TemporalEnsemble.
         out: A folder to write ``report.html`` in. Without one, nothing is written.
         progress: As in `evaluate`.
         watch: As in `evaluate`.
@@ -824,7 +835,7 @@ def check_learner(learner: typing.Any, *, rows: int = 1200, skip: collections.ab
     Raises:
         ContractError: With a line for each check that failed, and the row at which it did."""
 
-def evaluate(data: typing.Any, learners: typing.Any, *, predictions: str | os.PathLike[str] | None = None, probabilities: bool = False, curve: str | os.PathLike[str] | None = None, checkpoint: str | os.PathLike[str] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, watch: collections.abc.Callable[[collections.abc.Callable[[], kappaplus.evaluation.results.Evaluation]], None] | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, weight: str | None = None, limit: int | None = None, positive: str | None = None, delay: typing.Any = 0, delay_spread: typing.Optional[typing.Literal['uniform', 'exponential']] = None, label_share: float | None = None, warm_up: typing.Any | None = None, last: typing.Any | None = None, metric: typing.Optional[typing.Literal['accuracy', 'balanced_accuracy', 'macro_f1', 'g_mean', 'brier', 'log_loss', 'auc', 'average_precision', 'cost']] = None, miss_cost: float | None = None, window: int | None = None, fading: float | None = None, seed: int = 1, jobs: int | None = None) -> kappaplus.commands.evaluated.EvaluationResult:
+def evaluate(data: typing.Any, learners: typing.Any, *, predictions: str | os.PathLike[str] | None = None, probabilities: bool = False, curve: str | os.PathLike[str] | None = None, checkpoint: str | os.PathLike[str] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, watch: collections.abc.Callable[[collections.abc.Callable[[], kappaplus.evaluation.results.Evaluation]], None] | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, weight: str | None = None, limit: int | None = None, positive: collections.abc.Hashable = None, delay: typing.Any = 0, delay_spread: typing.Optional[typing.Literal['uniform', 'exponential']] = None, label_share: float | None = None, warm_up: typing.Any | None = None, last: typing.Any | None = None, metric: typing.Optional[typing.Literal['accuracy', 'balanced_accuracy', 'macro_f1', 'g_mean', 'brier', 'log_loss', 'auc', 'average_precision', 'cost']] = None, miss_cost: float | None = None, window: int | None = None, fading: float | None = None, seed: int = 1, jobs: int | None = None) -> kappaplus.commands.evaluated.EvaluationResult:
     """Evaluate learners prequentially, and judge each against the strongest blind baseline.
 
     Each row is predicted, and learned once its label is revealed (Gama, Sebastião and Rodrigues
@@ -873,7 +884,7 @@ def evaluate(data: typing.Any, learners: typing.Any, *, predictions: str | os.Pa
 
     Ctrl-C ends the run early: the result covers the rows so far, and is marked as interrupted."""
 
-def grid(experiment: str | os.PathLike[str] | collections.abc.Mapping[str, typing.Any], *, out: str | os.PathLike[str] | None = None, scheduler: str | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, limit: int | None = None, positive: str | None = None, jobs: int | None = None) -> kappaplus.commands.grid.GridResult:
+def grid(experiment: str | os.PathLike[str] | collections.abc.Mapping[str, typing.Any], *, out: str | os.PathLike[str] | None = None, scheduler: str | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, limit: int | None = None, positive: collections.abc.Hashable = None, jobs: int | None = None) -> kappaplus.commands.grid.GridResult:
     """Evaluate every learner and blind baseline on every dataset, seed and delay.
 
     Args:
@@ -892,7 +903,7 @@ def grid(experiment: str | os.PathLike[str] | collections.abc.Mapping[str, typin
         jobs: Cores to use; by default, all. It changes no result."""
 
 def list() -> kappaplus.commands.list.Listing:
-    """The learners, detectors, datasets and generators."""
+    """List the learners, detectors, datasets and generators, with their parameters."""
 
 def load(path: str | os.PathLike[str], *classes: type[kappaplus.recipes.pickling.StoredRecipe]) -> kappaplus.learners.base.Learner:
     """Open a model that `Learner.save` wrote, in this release or an earlier one.
@@ -915,7 +926,7 @@ def reproduce(electricity: str | os.PathLike[str] | None = None, *, out: str | o
         seed: The seed of whatever is random and has none of its own.
         jobs: Cores to use; by default, all. It changes no result."""
 
-def score(log: typing.Any, prediction: str | collections.abc.Sequence[str] = ..., *, probabilities: str | collections.abc.Sequence[str] = ..., curve: str | os.PathLike[str] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, watch: collections.abc.Callable[[collections.abc.Callable[[], kappaplus.evaluation.results.Evaluation]], None] | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, limit: int | None = None, positive: str | None = None, labels: typing.Any = None, key: str | None = None, assume: str | None = None, after: typing.Any | None = None, delay: typing.Any = 0, warm_up: typing.Any | None = None, last: typing.Any | None = None, metric: typing.Optional[typing.Literal['accuracy', 'balanced_accuracy', 'macro_f1', 'g_mean', 'brier', 'log_loss', 'auc', 'average_precision', 'cost']] = None, miss_cost: float | None = None, window: int | None = None, fading: float | None = None, against: str | None = None, min_margin: float = 0.0) -> kappaplus.commands.score.ScoreResult:
+def score(log: typing.Any, prediction: str | collections.abc.Sequence[str] = ..., *, probabilities: str | collections.abc.Sequence[str] = ..., curve: str | os.PathLike[str] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, watch: collections.abc.Callable[[collections.abc.Callable[[], kappaplus.evaluation.results.Evaluation]], None] | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, limit: int | None = None, positive: collections.abc.Hashable = None, labels: typing.Any = None, key: str | None = None, assume: collections.abc.Hashable = None, after: typing.Any | None = None, delay: typing.Any = 0, warm_up: typing.Any | None = None, last: typing.Any | None = None, metric: typing.Optional[typing.Literal['accuracy', 'balanced_accuracy', 'macro_f1', 'g_mean', 'brier', 'log_loss', 'auc', 'average_precision', 'cost']] = None, miss_cost: float | None = None, window: int | None = None, fading: float | None = None, against: str | None = None, min_margin: float = 0.0) -> kappaplus.commands.score.ScoreResult:
     """Judge a log of predictions against the blind baselines, and show where they err.
 
     No model is needed. Give ``delay``, or ``time`` and ``label_time``, if the model had to wait
@@ -960,7 +971,7 @@ def score(log: typing.Any, prediction: str | collections.abc.Sequence[str] = ...
         min_margin: The gate needs a lead of at least X, in the metric's units: 0.02 is two points
             of accuracy."""
 
-def stream(data: typing.Any, *, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, weight: str | None = None, limit: int | None = None, positive: str | None = None) -> kappaplus.streams.stream.Stream:
+def stream(data: typing.Any, *, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, weight: str | None = None, limit: int | None = None, positive: collections.abc.Hashable = None) -> kappaplus.streams.stream.Stream:
     """Read data as the commands do. Iterate over the result for ``(dict, label)`` pairs, or call
     its ``save`` to write the rows as CSV, ARFF or Parquet.
 

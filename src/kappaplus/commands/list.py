@@ -61,7 +61,13 @@ class Listing(Result):
 
 
 def list() -> Listing:
-    """The learners, detectors, datasets and generators."""
+    """List the learners, detectors, datasets and generators, with their parameters.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> [entry["name"] for entry in kp.list().to_dict()["datasets"]]
+        ['electricity', 'covertype', 'weather']
+    """
     return Listing(tuple(_entries()))
 
 

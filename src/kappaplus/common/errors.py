@@ -5,11 +5,30 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad data, a bad option or a bad parameter. The message names the cause."""
+    """Bad data, a bad option or a bad parameter. The message names the cause.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> kp.HoeffdingTree(grace_period=0)
+        Traceback (most recent call last):
+        kappaplus.common.errors.InputError: HoeffdingTree: grace_period must be at least 1, not 0.
+    """
 
 
 class LearnerError(RuntimeError):
-    """A learner raised. ``row`` indexes the batch's ``x``; the cause is chained."""
+    """A learner raised an exception, which is this one's cause.
+
+    Its ``row`` is where: from 1 in the stream, or within the batch until the run has seen it.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> class Broken:
+        ...     def predict_one(self, x): return None
+        ...     def learn_one(self, x, y): raise KeyError("age")
+        >>> kp.evaluate("weather", Broken())
+        Traceback (most recent call last):
+        kappaplus.common.errors.LearnerError: Broken() failed at row 1: KeyError: 'age'
+    """
 
     def __init__(self, message: str, row: int = 0) -> None:
         super().__init__(message)

@@ -1,5 +1,7 @@
 """CapyMOA's classifiers and detectors, against its own loop. They need Java."""
 
+import shutil
+
 import numpy as np
 import pytest
 from sklearn.linear_model import SGDClassifier
@@ -8,14 +10,16 @@ from sklearn.naive_bayes import GaussianNB
 import kappaplus as kp
 from kappaplus.recipes.registry import as_detector, as_learner
 
-pytestmark = [pytest.mark.java, pytest.mark.filterwarnings("ignore::RuntimeWarning")]
+pytestmark = [
+    pytest.mark.skipif(not shutil.which("java"), reason="needs Java"),
+    pytest.mark.filterwarnings("ignore::RuntimeWarning"),
+]
 
 
 @pytest.fixture(scope="module")
 def capymoa():
-    library = pytest.importorskip("capymoa")
     for module in ("base", "classifier", "stream", "drift.detectors"):
-        __import__(f"capymoa.{module}")
+        library = __import__(f"capymoa.{module}")
     return library
 
 
