@@ -1,7 +1,6 @@
 """Two classes when a missed event and a false alarm cost differently."""
 
 from bisect import bisect_left
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -103,12 +102,12 @@ class Costs:
         return self.measures.cost((misses[:, step], false_alarms[:, step]), MISS_COSTS[step])
 
     def _field_at(self, step: int) -> Field:
-        field = Field(
+        return Field(
             {key: self._estimate(p, step) for key, p in self.scorer.baselines.items()},
             fixed_answers(self.measures, self.event, MISS_COSTS[step]),
-            self._estimate(self.scorer.blind["informed"], step).value,
+            self._estimate(self.scorer.blind["informed"], step),
+            self._pattern,
         )
-        return replace(field, pattern=max(field.evidence, self._pattern))
 
     def _histogram(self, predictor: int) -> tuple[Floats, Any]:
         """Rising probabilities of the event, and the rows of each label that were given them."""

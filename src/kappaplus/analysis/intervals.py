@@ -90,13 +90,26 @@ class Estimate:
     value: float
     swings: Floats
     projections: Floats
+    cosines: "Cosines"
     grain: float
     perfect: float = 0.0
 
     def __sub__(self, other: "Estimate") -> "Estimate":
         """The lead over another predictor on the same rows."""
         swings, projections = self.swings - other.swings, self.projections - other.projections
-        return Estimate(self.value - other.value, swings, projections, max(self.grain, other.grain))
+        grain = max(self.grain, other.grain)
+        return Estimate(self.value - other.value, swings, projections, self.cosines, grain)
+
+    @property
+    def later(self) -> "Estimate":
+        """The same figure for the second half of the stream."""
+        cosines = self.cosines.later
+        scale = self.cosines.sizes.sum() / cosines.sizes.sum()
+        swings = scale * self.swings[-len(cosines.sizes) :]
+        centred = swings - swings.sum() * cosines.sizes / cosines.sizes.sum()
+        return cosines.estimate(
+            self.value + swings.sum(), centred, scale * self.grain, self.perfect
+        )
 
     @property
     def shortfall(self) -> float:
@@ -129,15 +142,19 @@ class Cosines:
     """The slowest cosines over a stream that is cut into segments of these ``sizes``."""
 
     def __init__(self, sizes: Ints) -> None:
-        rows = int(sizes.sum())
+        self.sizes, rows = sizes, int(sizes.sum())
         middles = (np.cumsum(sizes) - sizes / 2) / rows
         frequencies = np.arange(1, min(cosine_count(rows), max(1, len(sizes) - 1)) + 1)
         self._values = np.sqrt(2) * np.cos(np.pi * np.outer(frequencies, middles))
 
+    @cached_property
+    def later(self) -> "Cosines":
+        return Cosines(self.sizes[len(self.sizes) // 2 :])
+
     def estimate(self, value: float, swings: Floats, grain: float, perfect: float) -> Estimate:
         # einsum, since a BLAS would round differently with another number of threads.
         projections = np.einsum("jk,k->j", self._values, swings)
-        return Estimate(float(value), swings, projections, grain, perfect)
+        return Estimate(float(value), swings, projections, self, grain, perfect)
 
 
 def share_interval(share: Estimate) -> list[float]:

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from kappaplus.analysis.intervals import ALPHA, Estimate
 from kappaplus.analysis.measures import Measures
 from kappaplus.evaluation.metrics import METRICS
 from kappaplus.evaluation.results import Interval, Verdict
+
+HalfWidth: TypeAlias = Callable[[Estimate, float], float]  # of a lead's interval, at an error rate
 
 ENSEMBLE = "blind_ensemble"
 
@@ -34,13 +37,13 @@ class Field:
     Attributes:
         baselines: By key.
         guesses: What guessing would score if it knew the classes' shares.
-        informed: The value of the ensemble's informed variant.
+        informed: The ensemble's informed variant.
         pattern: The share of the cost of learning that is allowed for.
     """
 
     baselines: dict[str, Estimate]
     guesses: Sequence[Estimate]
-    informed: float
+    informed: Estimate
     pattern: float = 1.0
 
     @property
@@ -58,36 +61,36 @@ class Field:
         lead = self.best - no_change
         return lead.value > max(lead.half_width(), NOTABLE * no_change.shortfall)
 
-    @property
-    def evidence(self) -> float:
-        """From 0 to 1: how plainly the ensemble gains from a pattern in the labels."""
+    def evidence(self, plain: Sequence[str]) -> float:
+        """From 0 to 1: how plainly the ensemble gains from a pattern that these baselines miss."""
         ensemble, shares = self.baselines[ENSEMBLE], [1.0]
-        plain = [self.baselines[key] for key in ("no_change", "majority")]
-        for gain in (ensemble - other for other in [*plain, *self.guesses]):
+        foresight = self.informed.value - ensemble.value
+        for gain in (
+            ensemble - other for other in [*map(self.baselines.__getitem__, plain), *self.guesses]
+        ):
             noise = gain.variance**0.5
-            shares.append(_UNLEARNED * (gain.value - noise) / max(self._foresight, noise))
+            shares.append(_UNLEARNED * (gain.value - noise) / max(foresight, noise))
         return max(0.0, min(shares))
 
-    @property
-    def _foresight(self) -> float:
-        return max(0.0, self.informed - self.baselines[ENSEMBLE].value)
+    def learning_cost(self, own: Estimate, half_width: HalfWidth = Estimate.half_width) -> float:
+        """How far to lower the bound on a lead over the ensemble, so that it holds for a lead over
+        a predictor that knew the pattern from row 1.
 
-    def learning_cost(self, own: Estimate) -> float:
-        """How much better the ensemble would have done, had it known the pattern from row 1.
-
-        The truth lies between a forecast made before a label is learned and one made
-        after. That misses a pattern which the ensemble was slow to notice, so the cost is raised,
-        within bounds, to the part of the result's lead that does not last into the second half.
+        That predictor lies between the ensemble and its informed variant. If the ensemble was slow
+        to notice the pattern, it is further ahead, by the part of the lead that does not last.
+        Most learning is done early, so the second half alone may give the better bound.
         """
-        swings = (own - self.baselines[ENSEMBLE]).swings
-        passing = 2 * float(swings[: len(swings) // 2].sum())
-        return self.pattern * min(
-            max(passing, _USUAL * self._foresight), _SLOWEST * self._foresight
-        )
+        ensemble = self.baselines[ENSEMBLE]
+        lead, foresight = own - ensemble, self.informed - ensemble
+        if not self.pattern or foresight.value <= 0:
+            return 0.0
+        later = lead.later
+        passing = min(lead.value - later.value, _SLOWEST * foresight.value)
+        overall = self.pattern * max(passing, _USUAL * foresight.value)
+        bound = later.value - half_width(later, ALPHA / 2) - max(0.0, foresight.later.value)
+        return min(overall, max(0.0, lead.value - half_width(lead, ALPHA) - bound))
 
-    def interval(
-        self, own: Estimate, half_width: Callable[[Estimate, float], float] = Estimate.half_width
-    ) -> Interval:
+    def interval(self, own: Estimate, half_width: HalfWidth = Estimate.half_width) -> Interval:
         """For the lead over the strongest blind predictor, whichever that truly is.
 
         The lead is the least of the leads over each. Its lower end needs no correction, as it is
@@ -102,7 +105,7 @@ class Field:
             return own.value - rival.value - calmer * half_width(own - rival, ALPHA)
 
         rivals = distinct(self.baselines.values())
-        allowed = lowest(self.baselines[ENSEMBLE]) - self.learning_cost(own)
+        allowed = lowest(self.baselines[ENSEMBLE]) - self.learning_cost(own, half_width)
         leads = [own - rival for rival in rivals]
         high = min(lead.value + half_width(lead, ALPHA / len(leads)) for lead in leads)
         return [min(allowed, *map(lowest, [*rivals, *self.guesses])), high]
@@ -114,12 +117,14 @@ def field_of(measures: Measures, metric: str) -> Field:
     field = _field(measures, metric)
     if METRICS[metric].kind == "loss":
         return field
-    return replace(field, pattern=max(field.evidence, evidence_of_pattern(measures)))
+    return replace(field, pattern=evidence_of_pattern(measures, metric))
 
 
-def evidence_of_pattern(measures: Measures) -> float:
-    metrics = ["accuracy", "balanced_accuracy"] if measures.has_class_sums else ["accuracy"]
-    return max(_field(measures, metric).evidence for metric in metrics)
+def evidence_of_pattern(measures: Measures, metric: str = "accuracy") -> float:
+    """With entities No-Change learns too: its first guess of each one's rate is a single label."""
+    plain = ["majority"] if measures.has_entities else ["majority", "no_change"]
+    metrics = {metric, "accuracy", "balanced_accuracy" if measures.has_class_sums else metric}
+    return max(_field(measures, each).evidence(plain) for each in metrics)
 
 
 def _field(measures: Measures, metric: str) -> Field:
@@ -128,7 +133,7 @@ def _field(measures: Measures, metric: str) -> Field:
 
     allowed = [key for key, p in measures.scorer.baselines.items() if measures.allows(metric, p)]
     baselines = {key: estimate(key) for key in allowed}
-    return Field(baselines, _guesses(measures, metric), estimate("informed").value)
+    return Field(baselines, _guesses(measures, metric), estimate("informed"))
 
 
 def variant(measures: Measures, metric: str, key: str) -> int:

@@ -27,6 +27,7 @@ class Measures:
         self.sizes: Ints = self._by_segment(self.tally.point_hits[:, TRUTH])
         self.class_counts: Ints = self.tally.predicted[TRUTH, 1:]
         self.two_classes = len(self.class_counts) == 2 and bool(self.class_counts.all())
+        self.has_entities = run.stream.schema.entities is not None
         self._without_class_counts = () if run.counts_by_class else self.scorer.results
         self._cosines = Cosines(self.sizes)
         self.estimate: Callable[[str, int], Estimate] = cache(self._estimate)

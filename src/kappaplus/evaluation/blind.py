@@ -28,6 +28,9 @@ BASELINES: dict[str, type[Learner]] = {
 # The *tuned* ensemble favours rare classes, as the metrics that weigh classes equally reward.
 VARIANTS = "informed", "tuned", "tuned and informed"
 
+# For each class: its rows, the times that the tuned ensemble chose it, and those that were right.
+_ROWS, _CHOSEN, _RIGHT = range(3)
+
 
 class Outputs(NamedTuple):
     """By key, coded like the stream's labels."""
@@ -43,8 +46,8 @@ class Baselines:
         self.learners = {key: baseline() for key, baseline in BASELINES.items()}
         self.forecasters = [*BASELINES] if probabilistic else ["blind_ensemble"]
         self._schedule, self._schema = schedule, replace(schedule.schema, features=[])
-        self._halfway = metric == "macro_f1"  # F1 also counts precision, so tuning goes less far
-        self._expected = np.zeros(0)  # rows of each class, by the ensemble's forecasts so far
+        self._for_f1 = metric == "macro_f1"
+        self._expected = np.zeros((0, 3))
 
     def run(self, batch: Batch, labels: Ints, classes: int) -> Outputs:
         blind = batch._replace(schema=self._schema, x=np.empty((len(batch.x), 0)))
@@ -60,11 +63,9 @@ class Baselines:
         ensemble, forecasts = self.learners["blind_ensemble"], found.probabilities["blind_ensemble"]
         assert isinstance(ensemble, BlindEnsemble)
         informed = found.probabilities["informed"] = np.empty_like(forecasts)
-        chosen = np.empty((len(VARIANTS), len(labels)), np.int64)
-        self._expected = np.pad(self._expected, (0, classes - len(self._expected)))
-        _vary(
-            forecasts, ensemble.leverages, labels, self._expected, self._halfway, informed, chosen
-        )
+        chosen = np.zeros((len(VARIANTS), len(labels)), np.int64)
+        self._expected = np.pad(self._expected, ((0, classes - len(self._expected)), (0, 0)))
+        _vary(forecasts, ensemble.leverages, labels, self._expected, self._for_f1, informed, chosen)
         found.predictions.update(zip(VARIANTS, chosen, strict=True))
         return found
 
@@ -95,24 +96,30 @@ def _vary(
     forecasts: FloatMatrix,
     leverages: Floats,
     labels: Ints,
-    expected: Floats,
-    halfway: bool,
+    expected: FloatMatrix,
+    for_f1: bool,
     informed: FloatMatrix,
     chosen: IntMatrix,
 ) -> None:
-    """Fill in the informed forecasts, and the class that each of the `VARIANTS` chooses."""
+    """Fill in the informed forecasts, and the class that each of the `VARIANTS` chooses.
+
+    The tuned ones choose the class that would add most to the sum of the classes' recalls, or of
+    their F1 scores, as the forecasts so far lead them to expect.
+    """
     for i in range(len(labels)):
-        best_informed = best_tuned = best_of_both = -1.0
+        best_informed = best_tuned = best_of_both = -np.inf
         for candidate in range(len(expected)):
-            plain = forecasts[i, candidate]
+            plain, counts = forecasts[i, candidate], expected[candidate]
             moved = plain + leverages[i] * ((candidate == labels[i]) - plain)
             informed[i, candidate] = moved
-            expected[candidate] += plain
-            rarity = 1 / (expected[candidate] + 1)
-            weight = np.sqrt(rarity) if halfway else rarity
+            counts[_ROWS] += plain
+            weight = 1 / (1 + counts[_ROWS] + for_f1 * counts[_CHOSEN])
+            hurdle = for_f1 * counts[_RIGHT] * weight  # half of the class's F1
             if moved > best_informed:
                 best_informed, chosen[0, i] = moved, candidate
-            if plain * weight > best_tuned:
-                best_tuned, chosen[1, i] = plain * weight, candidate
-            if moved * weight > best_of_both:
-                best_of_both, chosen[2, i] = moved * weight, candidate
+            if (plain - hurdle) * weight > best_tuned:
+                best_tuned, chosen[1, i] = (plain - hurdle) * weight, candidate
+            if (moved - hurdle) * weight > best_of_both:
+                best_of_both, chosen[2, i] = (moved - hurdle) * weight, candidate
+        expected[chosen[1, i], _CHOSEN] += 1
+        expected[chosen[1, i], _RIGHT] += forecasts[i, chosen[1, i]]
