@@ -8,13 +8,15 @@ from collections.abc import Callable
 
 import numpy as np
 
-from kappaplus.analysis.verdicts import judge, verdict
+from kappaplus.analysis.margins import verdict
+from kappaplus.analysis.verdicts import judge
 from kappaplus.evaluation.loop import prequential
 from kappaplus.evaluation.results import Evaluation
 from kappaplus.streams.memory import MemoryStream
 from kappaplus.streams.stream import Block, Schema
 
 LABEL_CHANGES = 0.2  # and so No-Change's error rate
+MODELS = 10  # of each kind in a log, which share the cost of running its baselines
 
 Errors = Callable[[np.random.Generator, int, float], np.ndarray]
 
@@ -67,7 +69,7 @@ def covers(interval, truth: float) -> bool:
     return interval is not None and interval[0] <= truth <= interval[1]
 
 
-def coverage(rows: int, errors: Errors, trials: int, models: int = 5) -> dict[str, float]:
+def coverage(rows: int, errors: Errors, trials: int, models: int = MODELS) -> dict[str, float]:
     """Each trial has several models as good as No-Change, and as many that err at 0.3."""
     random, found = np.random.default_rng(1), []
     for _ in range(trials):
@@ -86,31 +88,33 @@ def coverage(rows: int, errors: Errors, trials: int, models: int = 5) -> dict[st
     return {key: float(np.mean([one[key] for one in found])) for key in found[0]}
 
 
-def power(errors: Errors, trials: int) -> dict[str, float]:
-    """How often a gain of 2 points is found in 50,000 rows."""
+def power(errors: Errors, trials: int, rows: int = 50_000) -> dict[str, float]:
+    """How often a gain of 2 points is found."""
     random = np.random.default_rng(2)
-    runs = [trial(random, 50_000, errors, [0.18, 0.2]) for _ in range(trials)]
+    runs = [trial(random, rows, errors, [0.18] * MODELS + [0.2] * MODELS) for _ in range(trials)]
+    scores = [score for run in runs for score in run.results[:MODELS]]
+    pairs = [c for run in runs for c in run.comparisons if int(c.second) - int(c.first) == MODELS]
     return {
-        "over_no_change": float(np.mean([run.results[0].verdict == "better" for run in runs])),
-        "over_a_model": float(np.mean([run.comparisons[0].verdict == "better" for run in runs])),
+        "over_no_change": float(np.mean([score.verdict == "better" for score in scores])),
+        "over_a_model": float(np.mean([pair.verdict == "better" for pair in pairs])),
     }
 
 
-def ever_wrong(errors: Errors, trials: int, rows: int = 20_000, every: int = 200) -> list[float]:
+def ever_wrong(errors: Errors, trials: int, rows: int = 20_000, every: int = 400) -> list[float]:
     """How often a model as good as No-Change is ever called different by someone who keeps
     looking: at the confidence sequence, and at the ordinary interval."""
-    random, wrong = np.random.default_rng(3), np.zeros((trials, 2), bool)
+    random, wrong = np.random.default_rng(3), np.zeros((trials // MODELS, MODELS, 2), bool)
     for flags in wrong:
-        log = simulated_log(random, rows, errors, [LABEL_CHANGES])
+        log = simulated_log(random, rows, errors, [LABEL_CHANGES] * MODELS)
         log.blocks = lambda size=None, log=log: log.rows.split(every)
 
         def look(run, flags=flags):
-            score = judge(run, curves=False).results[0]
-            intervals = score.margin_sequence, score.margin_interval
-            flags |= [verdict(interval) != "inconclusive" for interval in intervals]
+            for own, score in zip(flags, judge(run, curves=False).results, strict=True):
+                intervals = score.margin_sequence, score.margin_interval
+                own |= [verdict(interval) != "inconclusive" for interval in intervals]
 
-        prequential(log, [], logged=["model"], watch=look)
-    return wrong.mean(axis=0).tolist()
+        prequential(log, [], logged=[*map(str, range(MODELS))], watch=look)
+    return wrong.mean(axis=(0, 1)).tolist()
 
 
 def band_coverage(errors: Errors, trials: int) -> list[float]:
@@ -148,17 +152,19 @@ def main(trials: int) -> None:
     for name, errors in KINDS.items():
         for rows in (5_000, 50_000):
             _line(f"{name} | {rows:,}", coverage(rows, errors, trials).values())
-    _header("Errors", "Gain found over No-Change", "Gain found over another model")
-    for switch in (None, 0.2, 0.1, 0.05):
+    _header("Errors", "Rows", "Gain found over No-Change", "Gain found over another model")
+    for switch in (None, 0.1, 0.05):
         name = f"sticky, switching at {switch}" if switch else "independent"
-        _line(name, power(sticky(switch) if switch else independent, trials).values())
+        for rows in (5_000, 50_000):
+            found = power(sticky(switch) if switch else independent, trials // 2, rows)
+            _line(f"{name} | {rows:,}", found.values())
     _header(
         "Errors", "Sequence ever wrong", "Interval ever wrong", "Accuracy band covers",
         "κ+ band covers",
     )  # fmt: skip
     for name, errors in KINDS.items():
-        _line(name, [*ever_wrong(errors, trials // 4), *band_coverage(errors, trials // 4)])
+        _line(name, [*ever_wrong(errors, trials), *band_coverage(errors, trials // 5)])
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 400)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 100)

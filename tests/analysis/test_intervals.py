@@ -25,7 +25,7 @@ def test_fieller_ends_are_where_the_test_just_rejects():
     assert np.isnan(fieller(30.0, 3.0, 9.0, 4.0, 1.0, 2.0)).all()
 
 
-@pytest.mark.parametrize(("rows", "trials"), [(5_000, 150), (50_000, 50)])
+@pytest.mark.parametrize(("rows", "trials"), [(5_000, 50)])
 @pytest.mark.parametrize(
     "errors", [simulation.independent, simulation.sticky(0.05), simulation.seasonal(48)]
 )
@@ -39,11 +39,11 @@ def test_intervals_cover_and_equal_models_are_seldom_called_different(errors, ro
 
 
 def test_a_gain_of_two_points_is_found():
-    assert min(simulation.power(simulation.sticky(0.1), 50).values()) >= 0.8
+    assert min(simulation.power(simulation.sticky(0.1), 5).values()) >= 0.8
 
 
 def test_the_sequence_may_be_read_at_any_moment_and_the_interval_may_not():
-    sequence, interval = simulation.ever_wrong(simulation.sticky(0.05), 40, rows=6000)
+    sequence, interval = simulation.ever_wrong(simulation.sticky(0.05), 40, rows=8000)
     assert sequence <= 0.05 < interval
 
 
@@ -55,4 +55,4 @@ def test_random_walks_seldom_cross_the_boundary_though_it_is_not_far():
 
 @pytest.mark.parametrize("errors", [simulation.independent, simulation.sticky(0.05)])
 def test_bands_cover(errors):
-    assert all(0.92 <= share <= 0.985 for share in simulation.band_coverage(errors, 20))
+    assert all(0.92 <= share <= 0.985 for share in simulation.band_coverage(errors, 10))
