@@ -1,5 +1,6 @@
 """`predict_one` and `learn_one` on dicts, beside River."""
 
+import random
 import time
 from collections.abc import Callable
 from importlib import import_module
@@ -72,6 +73,26 @@ def main() -> None:
                 spec, f"{their_time:.3g}", f"{our_time:.3g}", f"{their_time / our_time:.1f}x",
                 f"{their_accuracy:.2f}", f"{accuracy:.2f}", back_end(model),
             )  # fmt: skip
+    serving()
+
+
+def serving() -> None:
+    """What entities and ids cost, and rows of words, whose keys keep appearing."""
+    draw = random.Random(0)
+    numbers = [({f"x{i}": draw.random() for i in range(8)}, row % 2) for row in range(5000)]
+    words = [
+        ({f"word{int(draw.paretovariate(0.3)) % 15_000}": 1.0 for _ in range(30)}, row % 2)
+        for row in range(250)
+    ]
+    print_header("Learner", "µs a row with entity and id", "Seconds for 250 rows of words")
+    for spec in "NaiveBayes", "SWT(HoeffdingTree)", "AdaptiveRandomForest", "TemporalEnsemble":
+        for _ in range(2):  # the first time compiles
+            model, start = as_learner(spec), time.perf_counter()
+            for row, (x, y) in enumerate(numbers):
+                model.predict_one(x, entity=row % 50, id=row)
+                model.learn_one(x, y, entity=row % 50, id=row)
+            served = 1e6 * (time.perf_counter() - start) / len(numbers)
+        print_row(spec, f"{served:.3g}", f"{timed(model.clone, words)[0] * len(words) / 1e6:.2f}")
 
 
 if __name__ == "__main__":

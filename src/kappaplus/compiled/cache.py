@@ -7,7 +7,6 @@ all that went into it, and is compiled under a lock. Entries that go unused are 
 
 import hashlib
 import os
-import pickle
 import re
 import sys
 import time
@@ -20,11 +19,11 @@ from typing import Any
 
 import numba
 import platformdirs
-from numba.core import compiler, serialize
 from numba.core.caching import NullCache
-from numba.core.runtime import rtsys
 
 from kappaplus.common.files import atomic
+from kappaplus.common.notices import announce_compile
+from kappaplus.compiled.entries import from_bytes, to_bytes
 
 _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from (kappaplus[\w.]*) import", re.MULTILINE)
@@ -72,7 +71,7 @@ def note_source(module: str) -> None:
 @cache
 def _source_digest(module: str) -> str:
     """A hash of a module, of what it imports, and so on through every module with kernels."""
-    found, unread = set(), [module, "kappaplus.compiled.lowering"]
+    found, unread = set(), [module, "kappaplus.compiled.lowering", "kappaplus.compiled.entries"]
     while unread:
         name = unread.pop()
         if name not in found:
@@ -139,15 +138,13 @@ class KernelCache(NullCache):
         if hashlib.sha256(payload).digest() != checksum:
             return None
         _note_use(path)
-        # Unlike Numba, leave the typing registries unloaded: that takes longer than most runs.
-        rtsys.initialize(target_context)
-        return compiler.CompileResult._rebuild(target_context, *pickle.loads(payload))
+        return from_bytes(payload, target_context)
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals:  # addresses that only hold in this process
             return
         evict(cache_directory())
-        payload = serialize.dumps(cres._reduce())
+        payload = to_bytes(cres)
         try:
             with atomic(self._path(sig, cres.codegen)) as partial:
                 partial.write_bytes(hashlib.sha256(payload).digest() + payload)
@@ -159,6 +156,7 @@ class KernelCache(NullCache):
         """Make other processes wait for this entry, so that they load it instead of compiling."""
         from filelock import FileLock
 
+        announce_compile(built_in=True)
         with ExitStack() as stack:
             try:
                 stack.enter_context(FileLock(f"{self._path(signature, codegen)}.lock"))

@@ -7,7 +7,6 @@ import numba
 from llvmlite import ir
 from numba.core import cgutils, imputils, types
 from numba.extending import NativeValue, box, models, register_model, unbox
-from numba.np.arrayobj import populate_array
 
 from kappaplus.compiled.fields import ArrayField, PartsField, ScalarField
 from kappaplus.compiled.pipeline import from_start
@@ -89,6 +88,8 @@ def _get_attribute(context: Any, builder: Any, owner: StateType, words: Any, nam
 
 def _borrowed_array(context: Any, builder: Any, array_type: Any, data: Any, shape: Any) -> Any:
     """An array that counts no references."""
+    from numba.np.arrayobj import populate_array  # slow to import, and only needed to compile
+
     itemsize = array_type.dtype.bitwidth // 8
     strides = [_WORD(itemsize)]
     for length in reversed(shape[1:]):
