@@ -105,7 +105,7 @@ def known_classes(trial: Trial) -> None:
         for index in np.flatnonzero((predictions < ABSTAIN) | (predictions > highest)):
             raise AssertionError(
                 f"it predicts class {predictions[index]}, when none above {highest[index]} has "
-                f"been revealed. {trial.late.describe(piece.row(index))}"
+                f"been revealed. {trial.late.describe(piece.row(int(index)))}"
             )
 
 
@@ -141,7 +141,7 @@ def read_only(trial: Trial) -> None:
     learner, found = trial.fresh(), []
     for piece in trial.late.pieces(trial.rows // 2):
         arrays = {k: v for k, v in piece.batch._asdict().items() if isinstance(v, np.ndarray)}
-        lent = {name: array.copy() for name, array in arrays.items()}
+        lent: dict[str, Any] = {name: array.copy() for name, array in arrays.items()}
         for array in lent.values():
             array.flags.writeable = False
         found += piece._replace(batch=piece.batch._replace(**lent)).play(learner).tolist()

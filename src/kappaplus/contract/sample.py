@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,9 +13,11 @@ from kappaplus.common.arrays import Ints
 from kappaplus.common.errors import LearnerError
 from kappaplus.contract import checklist
 from kappaplus.evaluation.schedule import Schedule
+from kappaplus.evaluation.schedule_options import ScheduleOptions
 from kappaplus.learners.base import Learner
 from kappaplus.learners.batch import ABSTAIN, ARRIVAL, Batch
 from kappaplus.learners.core.engine import Engine
+from kappaplus.recipes.spans import Span
 from kappaplus.streams.stream import NO_LABEL, Block, Feature, Schema
 
 CLASSES = 11  # more than fit in one vector of lanes
@@ -124,7 +126,8 @@ class Sample:
         schema.entities = None if self.rows.entities is None else []
         if self.declared:
             _extend(schema.classes, "class", 2 * CLASSES)
-        schedule, begun = Schedule(schema, self.delay), np.zeros(1, bool)
+        options = ScheduleOptions(delay=Span.coerce(self.delay))
+        schedule, begun = Schedule(schema, options), np.zeros(1, bool)
         for start, stop in pairwise(sorted({0, self.widens_at, *cuts, len(self)})):
             block = self.rows[np.arange(start, stop)]
             if stop <= self.widens_at:
@@ -149,7 +152,7 @@ class Sample:
             learner, found = checklist.pickled(learner) if number else learner, []
             for index, revealed in zip(piece.batch.rows, piece.batch.labels, strict=True):
                 row = piece.row(index)
-                names: dict[str, Hashable] = {"entity": f"entity{entities[row]}", "id": row}
+                names: dict[str, Any] = {"entity": f"entity{entities[row]}", "id": row}
                 with self.at(row):
                     if revealed == ARRIVAL:
                         found.append(class_code(learner.predict_one(examples[row][0], **names)))

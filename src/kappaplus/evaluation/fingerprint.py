@@ -42,7 +42,7 @@ class Fingerprint:
 
     def columns(self) -> dict[str, str]:
         """What each column was read as, under a name for messages."""
-        schema, found = self._schema, {}
+        schema, found = self._schema, dict[str, str]()
         for feature, highest in zip(schema.features, self._highest.tolist(), strict=False):
             if feature.values is None:
                 meaning = type(feature.restore(0.0)).__name__

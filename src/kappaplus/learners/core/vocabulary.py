@@ -1,8 +1,8 @@
 """The codes of the keys, values, labels and entities that row-by-row calls use."""
 
-import copy
 import math
 from collections.abc import Container, Hashable, Mapping
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -29,7 +29,8 @@ class Vocabulary:
         self.codes = {feature.name: _codes(feature) for feature in self.schema.features}
         self._values = {feature.name: feature.values for feature in self.schema.features}
         entities = list(enumerate(self.schema.entities or ()))
-        self._entities = {_spelling(name): code for code, name in reversed(entities)}
+        self._entities: dict[Hashable, int] = {}
+        self._entities |= {_spelling(name): code for code, name in reversed(entities)}
         self._entities |= {name: code for code, name in entities}
 
     def tidy(self, x: Inputs, adding: bool) -> dict[Any, Any]:
@@ -107,9 +108,12 @@ def _codes(feature: Feature) -> dict[Any, float] | None:
 
 def copy_of(schema: Schema) -> Schema:
     """A schema with lists of its own, and defaults for fields that an old pickle of it lacks."""
-    features = [Feature(**vars(one) | {"values": copy.copy(one.values)}) for one in schema.features]
-    fields = {name: [*v] if isinstance(v, list) else v for name, v in vars(schema).items()}
-    return Schema(**fields | {"features": features})  # type: ignore[arg-type]
+    features = [Feature(**_copied_fields(feature)) for feature in schema.features]
+    return replace(Schema(**_copied_fields(schema)), features=features)
+
+
+def _copied_fields(record: object) -> dict[str, Any]:
+    return {name: [*v] if isinstance(v, list) else v for name, v in vars(record).items()}
 
 
 def _checked(name: Hashable, value: Any, nominal: bool) -> Any:
@@ -137,7 +141,7 @@ def _as_written(value: Any, known: Container[Any]) -> str | None:
     return next((text for text in spellings if text in known), None)
 
 
-def _spelling(entity: Hashable) -> str:
+def _spelling(entity: Any) -> str:
     if is_null(entity):
         return ""
     return str(whole(entity) if isinstance(entity, float) else entity).strip()
