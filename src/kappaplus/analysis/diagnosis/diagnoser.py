@@ -81,6 +81,8 @@ class Diagnoser:
                 drift = "none"
             drift = "concept" if concept else "prior" if prior else drift
         on_labels = dependence.findings(shares_move=prior is not None)
+        if entity and entity.details["values"] == dependence.period:
+            on_labels, dependence.period = [], None  # they only show the entities taking turns
         # A drifting concept moves the shares a little too. That matters if labels repeat for it.
         if concept and not dependence.is_dependent():
             prior = None

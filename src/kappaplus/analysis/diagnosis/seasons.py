@@ -27,6 +27,7 @@ def season(curve: Floats, pairs: Floats, classes: int, chance: float, own: float
     period = find_period(curve, np.append(pairs[0], pairs) / own)
     if not period:
         return None
+    period = _first_peak(curve, period)
     curve[0] = math.sqrt(own)
     ripples = ripple(curve, np.arange(len(curve)), period)
     peaks = ripples[period::period][:_MOST_PEAKS]
@@ -37,6 +38,18 @@ def season(curve: Floats, pairs: Floats, classes: int, chance: float, own: float
     needed = _SIGNIFICANT * np.sqrt(variance * np.arange(1, len(peaks) + 1))
     is_clear = (peaks.cumsum() > needed + 10 * variance / (1 - chance)).any()
     # Runs of much the same length echo too, and so do classes that take turns, but the echo fades.
-    lasts = peaks[min(3, len(peaks) - 1)] > 0.4 * peaks[0]
+    fourth = min(4, len(peaks)) * period
+    lasts = ripples[fourth - period // 4 : fourth + period // 4 + 1].max() > 0.4 * peaks[0]
     is_sharp = period > classes and curve[period] - curve[period - 1] > peaks[0] / 2
     return period if is_clear and peaks[:3].mean() >= _LOWEST_PEAK and (lasts or is_sharp) else None
+
+
+def _first_peak(curve: Floats, period: int) -> int:
+    """A cycle of 12.4 rows lines up again after 25, which a baseline can use. Its period is 12."""
+    height = ripple(curve, np.array([period]), period)[0]
+    for times in range(period // 5, 1, -1):
+        lag = round(period / times)
+        others = ripple(curve, (period * np.arange(1, times) / times).round().astype(np.int64), lag)
+        if others.min() > max(0.75 * height, _LOWEST_PEAK):
+            return lag
+    return period

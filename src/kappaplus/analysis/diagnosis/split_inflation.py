@@ -34,8 +34,8 @@ def split_inflation(inputs: FloatMatrix, labels: Ints) -> Finding | None:
     message = (
         f"In {FOLDS}-fold cross-validation on {len(labels):,} rows, a nearest-neighbour classifier "
         f"scores {details['shuffled']:.1%} with shuffled folds and {details['blocked']:.1%} with "
-        "folds of consecutive rows. Shuffling lets a model learn from each test row's neighbours "
-        "in time, so split by time."
+        "folds of consecutive rows. Shuffling lets a model learn from the test rows' own "
+        "period, which it cannot do in use, so split by time."
     )
     title = "Shuffled cross-validation is inflated"
     return Finding("split_inflation", "notable", title, message, details | {"sample": len(labels)})
