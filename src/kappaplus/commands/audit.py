@@ -1,8 +1,10 @@
 """The main job: diagnose a dataset, rank learners on it, and test a detector, in one pass."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from functools import partial
+from importlib import import_module
 from typing import Any, ClassVar
 
 from kappaplus.analysis.ablation import Ablation, ColumnAblation
@@ -112,27 +114,30 @@ def audit(
     schedule = schedule.fitted(stream)
 
     diagnoser = Diagnoser(stream.schema)
-    alarm_test = CompactAlarmTest(
-        stream.schema, delay=schedule.delay, seed=running.seed, jobs=running.cores
-    )
+    alarm_test = CompactAlarmTest(stream.schema, schedule, jobs=running.cores)
     ablation = ColumnAblation(stream, running, schedule)
 
     def observe(block: Block, *_: object) -> None:
         for observer in (diagnoser, alarm_test, ablation):
             observer.update(block)
 
-    evaluation, models = run_and_judge(
-        stream, chosen, running, schedule, {}, progress, watch, observers=[observe]
-    )
-    diagnosis = diagnoser.result()
-    result = AuditResult(evaluation, diagnosis, models=models, alarms=alarm_test.result(progress))
-    if evaluation.scored and (rule := diagnosis.finding("label_rule")):
-        columns = rule.details["columns"]
-        stage = partial(progress, f"Without {listed(columns)}") if progress else None
-        try:
-            result.ablation = ablation.result(evaluation, chosen, columns, stage)
-        except LearnerError as error:  # a user's model may ask for the column by name
-            evaluation.notes.append(f"There is no figure without {listed(columns)}: {error}")
+    # One learner takes most of the time, on one core. Other work goes on beside it.
+    with ThreadPoolExecutor(1) as beside:
+        if report and running.cores > 1:
+            beside.submit(import_module, "kappaplus.report.render.drawing")
+        evaluation, models = run_and_judge(
+            stream, chosen, running, schedule, {}, progress, watch, observers=[observe]
+        )
+        alarms = beside.submit(alarm_test.result) if running.cores > 1 else None
+        result = AuditResult(evaluation, diagnosis := diagnoser.result(), models=models)
+        if evaluation.scored and (rule := diagnosis.finding("label_rule")):
+            columns = rule.details["columns"]
+            stage = partial(progress, f"Without {listed(columns)}") if progress else None
+            try:
+                result.ablation = ablation.result(evaluation, chosen, columns, stage)
+            except LearnerError as error:  # a user's model may ask for the column by name
+                evaluation.notes.append(f"There is no figure without {listed(columns)}: {error}")
+        result.alarms = alarms.result() if alarms else alarm_test.result(progress)
     if report:
         result.written.append(result.save(report))
     return result

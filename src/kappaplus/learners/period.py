@@ -107,11 +107,12 @@ def _best_wave(curve: Floats, periods: Ints) -> int:
     """The top of a broad peak is hard to place, so fit three harmonics to the whole curve."""
     lags = np.arange(periods[0] // 2, len(curve), 1 + min(len(curve) // 1_024, periods[0] // 16))
     line = (lags - lags.mean()) / np.linalg.norm(lags - lags.mean())
-    explained = np.zeros(len(periods))
-    for harmonic in (1, 2, 3):
-        waves = np.cos((2 * np.pi * harmonic * lags / periods[:, None]).astype(np.float32))
-        waves = waves - waves.mean(axis=1, keepdims=True) - np.outer(waves @ line, line)
-        explained += np.maximum(waves @ curve[lags], 0) ** 2 / ((waves**2).sum(axis=1) + 1)
+    angles = 2 * np.pi * np.multiply.outer(np.arange(1, 4) / periods[:, None], lags)
+    waves = np.cos(angles.astype(np.float32))  # by period, harmonic and lag
+    waves = waves - waves.mean(axis=2, keepdims=True) - np.multiply.outer(waves @ line, line)
+    products = (waves @ curve[lags])[..., None]
+    weights = np.linalg.solve(waves @ waves.transpose(0, 2, 1) + 1e-3 * np.eye(3), products)
+    explained = (weights.clip(0) * products).sum(axis=(1, 2))  # a season's harmonics are positive
     return int(periods[explained.argmax()])
 
 

@@ -86,3 +86,27 @@ def test_memory_does_not_grow_with_the_stream(rng):
     tracemalloc.stop()
     assert held < 5e6  # the rows are 48 MB
     assert kinds(diagnoser.result())[0] == "label_rule"
+
+
+def test_a_long_stream_is_sampled_alike_in_blocks_of_any_size(diagnose_arrays, rng):
+    rows = 300_000  # past the point where the sample, the class counts and the far lags are thinned
+    labels = (rng.random(rows) < np.where(np.arange(rows) % 300 < 150, 0.3, 0.7)).astype(int)
+    x = rng.normal(size=rows) + np.where(np.arange(rows) < 270_000, 1, -1) * (labels - 0.5)
+    labels[rng.random(rows) < 0.03] = -1
+    whole = diagnose_arrays(labels, x[:, None], size=rows)
+    assert whole.period == 300
+    assert whole.finding("concept_drift").details["rows"] == pytest.approx([270_000], abs=2_000)
+    assert diagnose_arrays(labels, x[:, None], size=1_001) == whole
+
+
+def test_occupancy_without_light_is_inflated_by_shuffled_folds(shared):
+    stream = open_stream(str(shared / "data" / "occupancy.csv.gz"), ReadOptions(drop=("Light",)))
+    found = diagnose(stream).finding("split_inflation").details
+    assert found["shuffled"] > 0.97
+    assert found["blocked"] < 0.8
+
+
+def test_a_price_in_raw_elec2_is_no_entity(shared):
+    options = ReadOptions(identifiers=True, limit=10_000)
+    stream = open_stream(str(shared / "data" / "elec2_raw.arff.gz"), options)
+    assert "entity_column" not in kinds(diagnose(stream))

@@ -12,13 +12,13 @@ MAX_CONDITIONS = 8
 _FEWEST_ROWS = 3  # that a condition must add
 
 
-def any_of_rules(x: FloatMatrix, labels: Ints, nominal: np.ndarray) -> Iterator[AnyOf]:
+def any_of_rules(x: FloatMatrix, labels: Ints, among: Ints, nominal: np.ndarray) -> Iterator[AnyOf]:
     """For each of two classes, add the condition that takes in most of its remaining rows and few
-    of the other's, until none is left (sequential covering)."""
+    of the other's, until none is left (sequential covering). It tries the columns ``among``."""
     classes = np.unique(labels).tolist()
     if len(classes) != 2:
         return
-    search = _ConditionSearch(x, nominal)
+    search = _ConditionSearch(x[:, among], nominal[among])
     for otherwise, label in (classes, classes[::-1]):
         wanted = labels == label
         weights = np.where(wanted, 1.0, -4 * max(1.0, wanted.sum() / (~wanted).sum()))
@@ -26,8 +26,11 @@ def any_of_rules(x: FloatMatrix, labels: Ints, nominal: np.ndarray) -> Iterator[
         while len(conditions) < MAX_CONDITIONS:
             gain, condition = search.best(weights)
             left = (weights > 0).sum()
-            if gain < max(_FEWEST_ROWS, left / 2 / MAX_CONDITIONS, wanted.sum() / 200):
+            if condition is None or gain < max(
+                _FEWEST_ROWS, left / 2 / MAX_CONDITIONS, wanted.sum() / 200
+            ):
                 break
+            condition = condition._replace(column=int(among[condition.column]))
             conditions.append(condition)
             weights[condition.holds(x[:, condition.column])] = 0
         columns = tuple(sorted({condition.column for condition in conditions}))
@@ -51,7 +54,7 @@ class _ConditionSearch:
         self._discrete = (nominal | ((first & known).sum(axis=1) <= 2))[self._columns]
         self._has_next = np.append(self._known[1:] & (np.diff(self._columns) == 0), False)
 
-    def best(self, weights: Floats) -> tuple[float, Condition]:
+    def best(self, weights: Floats) -> tuple[float, Condition | None]:
         """The condition whose rows have the greatest weight, and that weight."""
         groups = np.add.reduceat(weights[self._order].ravel(), self._firsts) * self._known
         totals = np.add.reduceat(groups, self._starts)
@@ -64,6 +67,8 @@ class _ConditionSearch:
         }
         relation = max(gains, key=lambda name: gains[name].max())
         group = int(gains[relation].argmax())
+        if gains[relation][group] <= 0:
+            return 0.0, None
         value = float(self._values[group])
         if relation != "is":
             value = roundest(value, self._values[group + 1])

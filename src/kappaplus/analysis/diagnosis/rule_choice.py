@@ -18,7 +18,7 @@ FIT_ROWS = 4_000  # and the best few columns on so many
 FINALISTS = 3
 WINDOWED_COLUMNS = 12  # so many columns are searched for a window
 PAIRED_COLUMNS = 100  # and so many are compared with each other
-ANY_OF_CELLS = 300_000
+COMBINED_COLUMNS, COMBINED_CELLS = 100, 300_000  # and so many are tried in an OR or an AND
 
 
 class RuleChoice:
@@ -72,13 +72,15 @@ class RuleChoice:
         changes = (np.diff(self._labels[screened][order], axis=1) != 0).sum(axis=1)
         finalists = np.argsort(changes, kind="stable")[:FINALISTS].tolist()
         yield from filter(None, map(self._on_value, finalists))
-        numeric = np.flatnonzero(~self._nominal)
+        likeliest = self._likeliest()
+        numeric = likeliest[~self._nominal[likeliest]]
         if len(numeric) > 1:
-            yield self._on_difference(numeric[:PAIRED_COLUMNS], screened)
-        rows = self._sample(max(SCREEN_ROWS, ANY_OF_CELLS // len(self._nominal)))
-        unions = any_of_rules(self._x[rows], self._labels[rows], self._nominal)
+            yield self._on_difference(np.flatnonzero(~self._nominal)[:PAIRED_COLUMNS], screened)
+        columns = np.sort(likeliest[:COMBINED_COLUMNS])
+        rows = self._sample(COMBINED_CELLS // len(columns))
+        unions = any_of_rules(self._x[rows], self._labels[rows], columns, self._nominal)
         yield from sorted(unions, key=lambda rule: len(rule.conditions))
-        yield from self._on_windows(numeric)
+        yield from self._on_windows(np.sort(numeric[:WINDOWED_COLUMNS]))
 
     def _sample(self, size: int) -> Ints:
         """Rows in random order, since a stride could fall in step with a period. Rare classes
@@ -112,7 +114,7 @@ class RuleChoice:
         labels = np.full_like(self._labels, NO_LABEL)
         rows = self._sample(FIT_ROWS)
         labels[rows] = self._labels[rows]
-        columns = {column: self._x[:, column] for column in self._likeliest(numeric).tolist()}
+        columns = {column: self._x[:, column] for column in numeric.tolist()}
         found = find_signals(columns, self._entities, labels, THOROUGH)
         # A mean of one row is a change, which reads better.
         signals = [
@@ -122,17 +124,18 @@ class RuleChoice:
         ]
         yield from map(self._on_signal, sorted(signals, key=lambda signal: signal.window))
 
-    def _likeliest(self, numeric: Ints) -> Ints:
-        """The columns whose values go best with the label, or whose steps with its changes."""
-        rows = self._rows[-max(SCREEN_ROWS, 1_000_000 // max(1, len(numeric))) :]
-        x, members = self._x[np.ix_(rows, numeric)], memberships(self._labels[rows])
-        scores = np.zeros(len(numeric))
-        for values, targets in ((x - x[0], members), (np.diff(x, axis=0), np.diff(members))):
-            values = np.nan_to_num(values, copy=False)
-            values -= values.mean(axis=0)
+    def _likeliest(self) -> Ints:
+        """All columns. First come those whose values go best with the label, or whose steps go
+        best with its changes."""
+        rows = self._rows[-max(SCREEN_ROWS, 1_000_000 // len(self._nominal)) :]
+        x, members = self._x[rows], memberships(self._labels[rows])
+        scores = np.zeros(len(self._nominal))
+        for values, targets in ((x, members), (np.diff(x, axis=0), np.diff(members))):
+            means = np.nansum(values, axis=0) / (~np.isnan(values)).sum(axis=0)
+            values = np.nan_to_num(values - means, copy=False)
             explained = ((targets @ values) ** 2).sum(axis=0) / (targets**2).sum()
             scores = np.fmax(scores, explained / (values**2).sum(axis=0))
-        return numeric[np.sort(np.argsort(-scores, kind="stable")[:WINDOWED_COLUMNS])]
+        return np.argsort(-scores, kind="stable")
 
     def _on_signal(self, signal: Signal) -> LabelRule:
         """Long means of nearly equal length differ on few rows, so all the rows choose."""
