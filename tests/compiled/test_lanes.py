@@ -16,13 +16,16 @@ def every_operation(a, b, order, out):
     store(out[4], 0, lanes.mantissa(y) * lanes.power_of_two(lanes.exponent(y) + 1))
     out[5, 0], out[5, 1] = lanes.total(x), lanes.largest(x)
     out[5, 3], out[5, 4], out[5, 5] = lanes.count(x > 0), lanes.first(x > 1), lanes.first(x > 99)
+    store(out[6], 0, lanes.multiply_add(y, 3, y))
+    out[5, 2], out[5, 6] = lanes.product(x), lanes.lowest_bit(lanes.bits(x > 0) + 256)
+    out[5, 7] = lanes.float_of_bits(lanes.natural(lanes.bits_of_float(b[0])) + 2**52)
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_instructions_do_what_their_numpy_forms_say(seed):
     random = np.random.default_rng(seed)
     given = 2 * random.normal(size=LANES), random.lognormal(size=20), random.permutation(20)
-    compiled, plain = np.zeros((2, 6, LANES))
+    compiled, plain = np.zeros((2, 7, LANES))
     every_operation(*given, compiled)
     getattr(every_operation, "py_func", every_operation)(*given, plain)
     np.testing.assert_allclose(compiled, plain, rtol=1e-13)
@@ -51,6 +54,11 @@ def test_elementary_functions_at_their_ends():
     assert out[0, :3].tolist() == [0, 0, 1]
     assert np.isfinite(out[1, 2])
     assert out[2, :3].tolist() == [0, 0, pytest.approx(0.5)]
+
+
+@pytest.mark.parametrize("x", [1e-300, 0.7, 1, 1.44, 2, 12345.678, 1e300])
+def test_the_rough_logarithm_keeps_to_its_bound(x):
+    assert -1e-12 < np.log(x) - elementary.rough_log(float(x)) < elementary.ROUGH_LOG_ERROR
 
 
 def test_argmax_takes_the_first_of_equals_in_any_group():

@@ -11,7 +11,7 @@ import pytest
 import kappaplus as kp
 from kappaplus.compiled.random import Random, Seed
 from kappaplus.evaluation.schedule import Schedule
-from kappaplus.learners.core import dicts
+from kappaplus.learners.core import vocabulary
 from kappaplus.learners.trees.nodes import LEAF
 from kappaplus.recipes import registry
 from kappaplus.recipes.registry import as_learner
@@ -76,7 +76,7 @@ def test_probabilities_with_empty_leaves_zero_weights_and_constants(name):
 
 @pytest.mark.parametrize("name", ["NaiveBayes", "KNN", "LeveragingBag", "TemporalEnsemble", *TREES])
 def test_ever_new_nominal_values_take_bounded_memory(name, monkeypatch):
-    monkeypatch.setattr(dicts, "MAX_NOMINAL_VALUES", 300)
+    monkeypatch.setattr(vocabulary, "MAX_NOMINAL_VALUES", 300)
     model, sizes = small(name), []
     for row in range(6001):
         model.learn_one({"id": f"user{row}"}, row * row % 7 % 2)

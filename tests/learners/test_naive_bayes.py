@@ -48,6 +48,7 @@ class Twin:
 def random_row(random, label):
     x = {f"n{j}": random.normal(label * j / 20, 1 + j) for j in range(11)}
     x |= {f"c{j}": f"v{random.integers(2 + (j + label) % 4)}" for j in range(20)}
+    x |= {f"id{j}": f"v{random.integers(60 + 20 * label)}" for j in range(2)}
     return {name: value for name, value in x.items() if random.random() < 0.9}
 
 

@@ -57,8 +57,10 @@ def by_first_appearance(values):
 def test_the_first_split_is_the_best_by_a_search_written_out(seed, binary):
     random, rows = np.random.default_rng(seed), 300
     y = by_first_appearance(random.integers(3, size=rows))
-    numbers = [random.normal(y * random.uniform(0, 0.6), 1) for _ in range(10)]
-    codes = [by_first_appearance(random.integers(4 + 4 * j + y * (seed % 3))) for j in range(3)]
+    numbers = [random.normal(y * random.uniform(0, 0.6), 1) for _ in range(9 + seed)]
+    codes = [by_first_appearance(random.integers(size + y * (seed % 3))) for size in (2, 4, 12)]
+    if seed > 3:  # so many values that most are counted in hash tables
+        codes.append(by_first_appearance(random.integers(70 + 9 * y)))
     tree = kp.HoeffdingTree(grace_period=rows, tie_threshold=9, binary_splits=binary)
     for row in range(rows):
         x = [*(column[row] for column in numbers), *(f"v{column[row]}" for column in codes)]
@@ -142,11 +144,61 @@ def test_a_size_limited_tree_drops_a_root_whose_value_the_row_lacks():
         assert nodes.kind[nodes.root()] == LEAF
 
 
-def test_the_cap_holds_when_one_test_makes_hundreds_of_leaves():
-    tree = kp.HoeffdingTree(max_megabytes=1)
+def allocated(state):
+    """Every array, scratch and spare room included."""
+    values = [value for part in state.walk() for value in vars(part).values()]
+    return sum(value.nbytes for value in values if isinstance(value, np.ndarray))
+
+
+def shops(rows, values, classes=2, numbers=3):
+    """Two nominal columns with many values, the first of which decides the class."""
+    random = np.random.default_rng(0)
+    shop, till = random.integers(values, size=(2, rows))
+    y = np.where(random.random(rows) < 0.9, shop, till) % classes
+    for row, x in enumerate(random.normal(size=(rows, numbers)).tolist()):
+        yield {"shop": f"s{shop[row]}", "till": f"t{till[row]}", **dict(enumerate(x))}, int(y[row])
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [kp.HoeffdingTree, kp.HoeffdingAdaptiveTree, kp.AdaHoeffdingOptionTree, kp.LocalDetection],
+)
+@pytest.mark.parametrize(("values", "classes", "numbers"), [(5000, 2, 3), (60, 60, 100)])
+def test_the_cap_holds_for_what_is_allocated(kind, values, classes, numbers):
+    tree = kind(max_megabytes=1, grace_period=50, tie_threshold=1)
+    if kind is kp.LocalDetection:
+        tree = tree.replace(memory=1)
+    sizes = []
+    for row, (x, y) in enumerate(shops(6000, values, classes, numbers)):
+        tree.learn_one(x, y)
+        if row % 20 == 0:
+            sizes.append(allocated(tree._engine.drivers[0].model))
+    assert 2**19 < max(sizes) < 2**20
+
+
+def test_a_forest_keeps_to_one_cap_for_all_its_trees():
+    forest = kp.AdaptiveRandomForest(n_models=4, max_megabytes=2)
+    for x, y in shops(5000, 3000):
+        forest.learn_one(x, y)
+    assert 2**19 < allocated(forest._engine.drivers[0].model) < 2 * 2**20
+
+
+def test_memory_follows_the_values_that_a_leaf_has_met_and_none_is_forgotten():
+    tree = kp.HoeffdingTree()
     for row in range(6000):
         value = row % 2 if row % 4 < 2 else row // 4 % 800
         tree.learn_one({"shop": f"v{value}"}, value % 2)
     assert core(tree).nodes.node_pool.used > 800
-    assert 0 < core(tree).bayes.pool.used * 800 * 8 < 2**20  # a record counts 800 values
+    assert not core(tree).asleep.any()
+    assert allocated(core(tree)) < 2**21  # counting all 800 values in each leaf would take 5 MB
     assert [tree.predict_one({"shop": f"v{value}"}) for value in (700, 701)] == [0, 1]
+
+
+def test_giving_back_spare_room_changes_no_answer():
+    compacted, untouched = kp.HoeffdingTree(tie_threshold=1), kp.HoeffdingTree(tie_threshold=1)
+    for row, (x, y) in enumerate(shops(3000, 50, classes=3)):
+        assert compacted.predict_proba_one(x) == untouched.predict_proba_one(x)
+        compacted.learn_one(x, y)
+        untouched.learn_one(x, y)
+        if row % 97 == 0:
+            core(compacted).bayes.compact(0)

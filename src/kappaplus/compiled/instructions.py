@@ -19,6 +19,9 @@ _BITS = ir.VectorType(ir.IntType(64), LANES)
 _INDEX = ir.IntType(32)
 _LANE_NUMBERS = _FLOATS([float(lane) for lane in range(LANES)])
 _MANTISSA_BITS, _EXPONENT_BIAS = 52, 1023
+# The low bits of this plus a small whole number are that number. Without AVX-512, that is the only
+# quick way between floats and 64-bit integers.
+_SHIFT = 2.0**_MANTISSA_BITS
 
 
 class _VectorType(types.Type):
@@ -81,7 +84,7 @@ def _call(builder: Any, intrinsic: str, *args: Any) -> Any:
 
 
 def _intrinsic(name: str) -> Callable[..., Any]:
-    return lambda builder, values: _call(builder, f"llvm.{name}.v{LANES}f64", values)
+    return lambda builder, *args: _call(builder, f"llvm.{name}.v{LANES}f64", *args)
 
 
 def _pick(comparison: str) -> Callable[..., Any]:
@@ -102,15 +105,24 @@ def _mask_bits(builder: Any, mask: Any) -> Any:
     return builder.zext(builder.bitcast(mask, ir.IntType(LANES)), _BITS.element)
 
 
-def _emit_first(builder: Any, mask: Any) -> Any:
-    bits = builder.or_(_mask_bits(builder, mask), _BITS.element(1 << LANES))
+def _emit_lowest_bit(builder: Any, bits: Any) -> Any:
     return builder.cttz(bits, ir.IntType(1)(1))
+
+
+def _emit_natural(builder: Any, index: Any) -> Any:
+    builder.assume(builder.icmp_signed(">=", index, index.type(0)))
+    return index
+
+
+def _emit_first(builder: Any, mask: Any) -> Any:
+    ended = builder.or_(_mask_bits(builder, mask), _BITS.element(1 << LANES))
+    return _emit_lowest_bit(builder, ended)
 
 
 def _emit_exponent(builder: Any, values: Any) -> Any:
     biased = builder.lshr(builder.bitcast(values, _BITS), _BITS(_MANTISSA_BITS))
-    narrow = builder.trunc(builder.sub(biased, _BITS(_EXPONENT_BIAS)), ir.VectorType(_INDEX, LANES))
-    return builder.sitofp(narrow, _FLOATS)
+    shifted = builder.bitcast(builder.or_(biased, _BITS(lanes.bits_of_float(_SHIFT))), _FLOATS)
+    return builder.fsub(shifted, _FLOATS(_SHIFT + _EXPONENT_BIAS))
 
 
 def _emit_mantissa(builder: Any, values: Any) -> Any:
@@ -119,8 +131,7 @@ def _emit_mantissa(builder: Any, values: Any) -> Any:
 
 
 def _emit_power_of_two(builder: Any, exponents: Any) -> Any:
-    whole = builder.sext(builder.fptosi(exponents, ir.VectorType(_INDEX, LANES)), _BITS)
-    biased = builder.add(whole, _BITS(_EXPONENT_BIAS))
+    biased = builder.bitcast(builder.fadd(exponents, _FLOATS(_SHIFT + _EXPONENT_BIAS)), _BITS)
     return builder.bitcast(builder.shl(biased, _BITS(_MANTISSA_BITS)), _FLOATS)
 
 
@@ -141,9 +152,12 @@ def _define_operations() -> None:
     _define(lanes.where, LANES_TYPE, (_MASK_TYPE, *two), emitter.select)
     _define(lanes.minimum, LANES_TYPE, two, _pick("<"))
     _define(lanes.maximum, LANES_TYPE, two, _pick(">"))
+    _define(lanes.multiply_add, LANES_TYPE, (*two, LANES_TYPE), _intrinsic("fmuladd"))
     _define(lanes.sqrt, LANES_TYPE, one, _intrinsic("sqrt"))
     _define(lanes.floor, LANES_TYPE, one, _intrinsic("floor"))
     _define(lanes.total, types.float64, one, _fold(emitter.fadd))
+    _define(lanes.product, types.float64, one, _fold(emitter.fmul))
+    _define(lanes.bits, types.int64, (_MASK_TYPE,), _mask_bits)
     _define(lanes.largest, types.float64, one, _fold(_pick(">")))
     _define(lanes.count, types.int64, (_MASK_TYPE,), lambda b, mask: b.ctpop(_mask_bits(b, mask)))
     _define(lanes.first, types.int64, (_MASK_TYPE,), _emit_first)
@@ -152,7 +166,24 @@ def _define_operations() -> None:
     _define(lanes.power_of_two, LANES_TYPE, one, _emit_power_of_two)
 
 
+def _define_scalar(function: Any, result: Any, parameter: Any, emit: Any) -> None:
+    class Template(AbstractTemplate):
+        def generic(self, args: Any, kws: Any) -> Any:
+            return signature(result, parameter)
+
+    infer_global(function)(Template)
+    lower_builtin(function, parameter)(lambda context, builder, sig, args: emit(builder, *args))
+
+
 _define_operations()
+_define_scalar(lanes.natural, types.int64, types.int64, _emit_natural)
+_define_scalar(lanes.lowest_bit, types.int64, types.int64, _emit_lowest_bit)
+_define_scalar(
+    lanes.bits_of_float, types.int64, types.float64, lambda b, x: b.bitcast(x, _BITS.element)
+)
+_define_scalar(
+    lanes.float_of_bits, types.float64, types.int64, lambda b, x: b.bitcast(x, _FLOATS.element)
+)
 _VECTOR = types.Array(types.float64, 1, "C")
 
 
@@ -204,5 +235,8 @@ def _emit_load(context: Any, builder: Any, sig: Any, args: Any) -> Any:
 
 @lower_builtin(lanes.store, types.Array, types.Integer, _VectorType)
 def _emit_store(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-    builder.store(args[2], _address(context, builder, *args[:2]), align=8)
+    # The fence keeps LLVM from turning a store of where(mask, new, old) into a masked store, which
+    # takes twenty times as long on AMD processors.
+    values = _intrinsic("arithmetic.fence")(builder, args[2])
+    builder.store(values, _address(context, builder, *args[:2]), align=8)
     return context.get_dummy_value()

@@ -58,6 +58,11 @@ def maximum(a: Lanes, b: Lanes | float) -> Lanes:
     return np.where(a > b, a, b)
 
 
+def multiply_add(a: Lanes | float, b: Lanes | float, c: Lanes | float) -> Lanes:
+    """a * b + c: one instruction, with one rounding, on a processor that has it."""
+    return np.add(np.multiply(a, b), c) * np.ones(LANES)
+
+
 def sqrt(values: Lanes) -> Lanes:
     return np.sqrt(values)
 
@@ -68,6 +73,10 @@ def floor(values: Lanes) -> Lanes:
 
 def total(values: Lanes) -> float:
     return float(values.sum())
+
+
+def product(values: Lanes) -> float:
+    return float(values.prod())
 
 
 def largest(values: Lanes) -> float:
@@ -81,6 +90,29 @@ def count(mask: Mask) -> int:
 def first(mask: Mask) -> int:
     """The first lane that is set, or `LANES`."""
     return int(np.append(mask, True).argmax())
+
+
+def bits(mask: Mask) -> int:
+    """The mask as a number, whose lowest bit is the first lane."""
+    return int(np.packbits(mask, bitorder="little")[0])
+
+
+def lowest_bit(number: int) -> int:
+    """The place of the lowest bit that is set, in a positive number."""
+    return (int(number) & -int(number)).bit_length() - 1
+
+
+def natural(index: int) -> int:
+    """An index that cannot be negative. Saying so spares each use of it a test."""
+    return index
+
+
+def bits_of_float(value: float) -> int:
+    return int(np.float64(value).view(np.int64))
+
+
+def float_of_bits(number: int) -> float:
+    return float(np.int64(number).view(np.float64))
 
 
 def exponent(values: Lanes) -> Lanes:

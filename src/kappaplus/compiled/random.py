@@ -70,6 +70,16 @@ class Random(State):
             draw += count(load(cumulative, start) <= u)
         return draw
 
+    def poisson_of(self, mean: float) -> int:
+        """A draw for a mean that changes too often for a table. It must be below 700."""
+        draw, chance = 0, math.exp(-mean)
+        remaining = self.uniform() - chance
+        while remaining >= 0 and chance > 0:
+            draw += 1
+            chance *= mean / draw
+            remaining -= chance
+        return draw
+
 
 def poisson_table(mean: float) -> Floats:
     """The distribution function, as far as leaves less than one draw in a billion."""

@@ -3,7 +3,7 @@
 import math
 
 from kappaplus.common.arrays import Floats, Ints
-from kappaplus.compiled import inline, sized
+from kappaplus.compiled import inline, scratch, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill
 from kappaplus.learners.base import Learner
@@ -19,6 +19,18 @@ class KNN(Learner):
 
     As in MOA, numbers are scaled by their range in the window, a missing value is as far away as
     it could be, rows that tie with the farthest neighbour vote too, and weights are ignored.
+
+    Args:
+        k: How many neighbours vote.
+        window: How many of the latest rows are kept.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.KNN(k=3)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     k: int = parameter(10, kw_only=False, at_least=1, at_most=10_000)
@@ -30,8 +42,8 @@ class KNN(Learner):
 
 class NeighboursModel(Classifier):
     window: Window
-    voted_stamp: int
-    clipped: Floats = sized("features")
+    voted_stamp: int = scratch()
+    clipped: Floats = scratch("features")
 
     # Each column's extremes in the window, and how many rows hold them. Only when the last such
     # row leaves is the column read again.
@@ -39,6 +51,7 @@ class NeighboursModel(Classifier):
     high: Floats = sized("features", fill=-math.inf)
     at_low: Ints = sized("features")
     at_high: Ints = sized("features")
+    votes: Floats = scratch("classes")
 
     def vote(self, row: Row) -> Floats:
         if row.stamp != self.voted_stamp:

@@ -1,7 +1,7 @@
 """Naive Bayes."""
 
 from kappaplus.common.arrays import Floats
-from kappaplus.compiled import inline
+from kappaplus.compiled import inline, scratch
 from kappaplus.compiled.random import Seed
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.bayes import Bayes
@@ -33,15 +33,12 @@ class NaiveBayes(Learner):
     fallback: bool = parameter(True)
 
     def build(self, seed: Seed) -> Classifier:
-        return NaiveBayesModel(bayes=DirectBayes(fallback=self.fallback))
-
-
-class DirectBayes(Bayes):
-    """A subclass is not called through pointers, so its methods can be inlined."""
+        return NaiveBayesModel(bayes=Bayes(fallback=self.fallback))
 
 
 class NaiveBayesModel(Classifier):
-    bayes: DirectBayes
+    bayes: Bayes
+    votes: Floats = scratch("classes")
 
     own_loop = True
 

@@ -17,6 +17,17 @@ class TemporalCorrection(Learner):
     factors are counted from the revealed labels. The transitions start from one imagined row that
     is shared out as P(y), so a label that nothing has followed yet corrects nothing. A learner
     that is certain of one class cannot be corrected.
+
+    Args:
+        learner: The learner whose probabilities are corrected.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.TemporalCorrection()
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     learner: Learner = parameter("NaiveBayes", kw_only=False, shown=True)

@@ -67,5 +67,5 @@ def test_extreme_parameters_and_values_give_finite_probabilities(random, spec):
         if row:
             assert sum(learner.predict_proba_one(x).values()) == pytest.approx(1)
         learner.learn_one(x, int(random.integers(1 + row // 20)), random.choice([1e-6, 1, 1e6]))
-    floats = [a for key, a in learner.state().items() if key.endswith(("votes", "weights"))]
+    floats = [a for key, a in learner.state().items() if key.endswith(("weights", "units"))]
     assert all(np.isfinite(array).all() for array in floats)

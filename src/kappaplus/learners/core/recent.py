@@ -6,9 +6,10 @@ from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
 from kappaplus.compiled import State, inline, sized
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
+from kappaplus.storage.migration import Saved
 
 
-class RecentRows(State, dynamic=("add", "show", "teach")):
+class RecentRows(State, dynamic=("add", "show", "teach"), version=2):
     """A ring: the row that was added n-th, counting from 0, is in slot ``n % capacity``.
 
     Models only know one `Row` object, so a stored row is shown by loading it into that one.
@@ -22,6 +23,10 @@ class RecentRows(State, dynamic=("add", "show", "teach")):
     labels: Ints = sized("capacity")
     weights: Floats = sized("capacity")
 
+    def upgrade(self, saved: Saved, version: int) -> None:
+        if "size" in saved:
+            saved.rename("size", "seen")
+
     @inline
     def size(self) -> int:
         return min(self.seen, self.capacity)
@@ -33,14 +38,20 @@ class RecentRows(State, dynamic=("add", "show", "teach")):
 
     def add(self, row: Row, label: int, weight: float) -> bool:
         """Store a row, over the oldest if need be. Returns whether the store is now full."""
-        self.seen += 1
-        slot = self.slot(0)
-        for column in range(len(row.values)):
-            self.values[slot, column] = row.values[column]
+        slot = self.put(row.values, label, weight)
         for lag in range(len(row.past)):
             self.past[slot, lag] = row.past[lag]
-        self.labels[slot], self.weights[slot] = label, weight
         return self.seen >= self.capacity
+
+    @inline
+    def put(self, values: Floats, label: int, weight: float) -> int:
+        self.seen += 1
+        slot = self.slot(0)
+        stored = self.values[slot]
+        for column in range(len(values)):
+            stored[column] = values[column]
+        self.labels[slot], self.weights[slot] = label, weight
+        return slot
 
     def show(self, slot: int, row: Row) -> None:
         row.take(self.values[slot], 0)

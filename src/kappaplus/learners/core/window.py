@@ -1,15 +1,17 @@
-"""The latest labelled rows, and the search for those nearest to a query."""
+"""An index of the latest labelled rows, for finding those nearest to a query."""
 
 import math
 
 from kappaplus.common.arrays import FloatCube, FloatMatrix, Floats, Ints
-from kappaplus.compiled import State, inline, sized
+from kappaplus.compiled import State, inline, scratch, sized
 from kappaplus.compiled.lanes import (
     LANES,
     Lanes,
     count,
     load,
     minimum,
+    multiply_add,
+    natural,
     padded,
     repeat,
     store,
@@ -36,22 +38,22 @@ class Window(State):
     values: FloatCube = sized("blocks", "features", BLOCK, fill=math.nan)
     labels: Ints = sized("slots")
 
-    compared: int
-    columns: Ints = sized("features")
-    terms: FloatMatrix = sized("features", 4)
-    distances: Floats = sized("slots")  # squared
-    stripe_minima: Floats = sized("stripes")
+    compared: int = scratch()
+    columns: Ints = scratch("features")
+    terms: FloatMatrix = scratch("features", 4)
+    distances: Floats = scratch("slots")  # squared
+    stripe_minima: Floats = scratch("stripes")
 
-    found: int
-    found_slots: Ints = sized("slots")
-    found_distances: Floats = sized("slots")
+    found: int = scratch()
+    found_slots: Ints = scratch("slots")
+    found_distances: Floats = scratch("slots")
 
     def __init__(self, size: int, k: int) -> None:
         super().__init__()
         self.set_size(size, k)
 
     def set_size(self, size: int, k: int) -> None:
-        """Only while the window is empty, and to no less than before."""
+        """Only before the ring has wrapped round, and to no less than before."""
         self.size, self.k, self.blocks = size, min(k, size), -(-size // BLOCK)
         self.slots, self.stripes = self.blocks * BLOCK, padded(self.k)
 
@@ -89,26 +91,31 @@ class Window(State):
         self.compared += 1
 
     def measure(self) -> None:
-        distances = self.distances
-        for block in range(-(-self.filled // BLOCK)):
+        self.measure_between(0, self.filled)
+        for slot in range(self.filled, -(-self.filled // LANES) * LANES):
+            self.distances[slot] = math.inf
+
+    def measure_between(self, first: int, stop: int) -> None:
+        """Fill `distances` for the blocks that hold these slots."""
+        distances, values, columns = self.distances, self.values, self.columns
+        for block in range(natural(first // BLOCK), -(-stop // BLOCK)):
             a, b, c, d = repeat(0.0), repeat(0.0), repeat(0.0), repeat(0.0)
             for index in range(self.compared):
-                stored, terms = self.values[block, self.columns[index]], self.terms[index]
-                a += self.squared_gap(load(stored, 0), terms)
-                b += self.squared_gap(load(stored, LANES), terms)
-                c += self.squared_gap(load(stored, 2 * LANES), terms)
-                d += self.squared_gap(load(stored, 3 * LANES), terms)
+                stored, terms = values[block, natural(columns[index])], self.terms[index]
+                a = self.add_square(a, load(stored, 0), terms)
+                b = self.add_square(b, load(stored, LANES), terms)
+                c = self.add_square(c, load(stored, 2 * LANES), terms)
+                d = self.add_square(d, load(stored, 3 * LANES), terms)
             store(distances, block * BLOCK, a)
             store(distances, block * BLOCK + LANES, b)
             store(distances, block * BLOCK + 2 * LANES, c)
             store(distances, block * BLOCK + 3 * LANES, d)
-        for slot in range(self.filled, -(-self.filled // LANES) * LANES):
-            distances[slot] = math.inf
 
     @inline
-    def squared_gap(self, stored: Lanes, terms: Floats) -> Lanes:
-        gap = minimum(abs(stored - terms[_VALUE]) * terms[_SCALE] + terms[_OFFSET], terms[_CAP])
-        return gap * gap
+    def add_square(self, sums: Lanes, stored: Lanes, terms: Floats) -> Lanes:
+        gap = multiply_add(abs(stored - terms[_VALUE]), terms[_SCALE], terms[_OFFSET])
+        gap = minimum(gap, terms[_CAP])
+        return multiply_add(gap, gap, sums)
 
     def select(self) -> None:
         """Find the k nearest rows, and all that tie with the farthest of them."""

@@ -1,16 +1,16 @@
-"""The one chunk ensemble, whose members are weighted by their squared error on the last chunk."""
+"""Ensembles whose members are weighted by their squared error on the last chunk of rows."""
 
 import numpy as np
 
 from kappaplus.common.arrays import Floats, Ints
 from kappaplus.common.errors import InputError
-from kappaplus.compiled import sized
+from kappaplus.compiled import scratch, sized
 from kappaplus.compiled.random import Random, Seed
 from kappaplus.compiled.vectors import add_shares, fill
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
+from kappaplus.learners.core.recent import RecentRows
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.ensembles.chunk import Chunk
 from kappaplus.learners.ensembles.cross_validation import Folds, squared_error
 from kappaplus.learners.ensembles.members import MAX_MEMBERS, members
 from kappaplus.learners.trees.hoeffding import HoeffdingTree
@@ -23,11 +23,27 @@ _CAUTIOUS_TREE = _QUICK_TREE.replace(leaf_prediction="naive_bayes", max_deviatio
 
 
 class AWE(Learner):
-    """The accuracy-weighted ensemble (Wang et al. 2003).
+    """An ensemble with a member for each chunk of rows, weighted by accuracy (Wang et al. 2003).
 
-    Each chunk trains one model, which never learns again. The best ``n_models`` of ``n_stored``
-    vote, by how far they beat random guessing on the last chunk. A default member abstains on
-    a row 38.6 standard deviations from all its classes, which is where MOA's densities vanish.
+    A member never learns again. The best vote, each by how far it beat random guessing on the last
+    chunk. A default member abstains on a row 38.6 standard deviations from all its classes, which
+    is where MOA's densities vanish.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: How many of the stored members vote.
+        n_stored: How many members are kept.
+        chunk_size: The number of rows in a chunk. Nothing is learned until the first is complete.
+        n_folds: Of the cross-validation that gives a new member its weight.
+        seed: Of the folds. By default the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.AWE(chunk_size=48)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     learner: Learner = parameter(_CAUTIOUS_TREE, kw_only=False)
@@ -58,6 +74,22 @@ class AUE1(AWE):
 
     It is `AWE` with the inverse error as weight, in which voters that beat random guessing also
     learn each new chunk.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: How many of the stored members vote.
+        n_stored: How many members are kept.
+        chunk_size: The number of rows in a chunk. Nothing is learned until the first is complete.
+        n_folds: Of the cross-validation that gives a new member its weight.
+        seed: Of the folds. By default the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.AUE1(chunk_size=48)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     learner: Learner = parameter(_QUICK_TREE, kw_only=False)
@@ -68,7 +100,21 @@ class AUE1(AWE):
 class AUE2(Learner):
     """The second accuracy-updated ensemble (Brzezinski and Stefanowski 2014).
 
-    After each chunk a new member, taken to be perfect, replaces the worst. Then all learn it.
+    After each chunk of rows, the members are weighted by their errors on it, and a new member,
+    which is assumed to make none, replaces the worst. Then all members learn the chunk.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The number of members.
+        chunk_size: The number of rows in a chunk. Nothing is learned until the first is complete.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.AUE2(chunk_size=48)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     learner: Learner = parameter(_QUICK_TREE, kw_only=False)
@@ -84,7 +130,7 @@ class AUE2(Learner):
 class ChunkEnsembleModel(Classifier):
     scheme: int
     voters: int
-    chunk: Chunk
+    chunk: RecentRows
     folds: Folds
 
     pool: list[Classifier]  # one more than can be stored, for the candidate
@@ -94,12 +140,13 @@ class ChunkEnsembleModel(Classifier):
     weights: Floats = sized("capacity")  # by place in the pool
     losses: Floats = sized("capacity")  # on the chunk so far
     class_counts: Floats = sized("classes")
+    votes: Floats = scratch("classes")
 
     def __init__(self, scheme: int, pool: list[Classifier], voters: int, folds: Folds) -> None:
         super().__init__(
             scheme=scheme,
             voters=voters,
-            chunk=Chunk(capacity=folds.rows),
+            chunk=RecentRows(capacity=folds.rows),
             folds=folds,
             pool=pool,
             capacity=len(pool),
@@ -123,13 +170,13 @@ class ChunkEnsembleModel(Classifier):
         self.class_counts[label] += 1
         if self.chunk.add(row, label, weight):
             self.end_chunk(row)
-            self.chunk.show(self.chunk.size - 1, row)
+            self.chunk.show(self.chunk.seen - 1, row)
             self.start_chunk()
 
     def end_chunk(self, row: Row) -> None:
         random_error = 0.0
         for label in range(row.classes):
-            share = self.class_counts[label] / self.chunk.size
+            share = self.class_counts[label] / self.chunk.seen
             random_error += share * (1 - share) ** 2
         for rank in range(self.stored):
             self.weights[self.order[rank]] = self.weight(
@@ -140,14 +187,21 @@ class ChunkEnsembleModel(Classifier):
         self.pool[candidate].reset()
         if self.admit(candidate):
             self.chunk.teach(self.pool[candidate], row)
-        for rank in range(max(0, self.stored - self.voters), self.stored):
-            member = self.order[rank]
-            beats_random = self.scheme == _AUE1 and self.weights[member] * random_error > 1
-            if member != candidate and (self.scheme == _AUE2 or beats_random):
-                self.chunk.teach(self.pool[member], row)
+        if self.scheme != _AWE:
+            self.update_voters(candidate, row, random_error)
+
+    def update_voters(self, candidate: int, row: Row, random_error: float) -> None:
+        """Each row goes to all of them in turn, so that it is sorted into attributes only once."""
+        for slot in range(self.chunk.seen):
+            self.chunk.show(slot, row)
+            for rank in range(max(0, self.stored - self.voters), self.stored):
+                member = self.order[rank]
+                beats_random = self.weights[member] * random_error > 1
+                if member != candidate and (self.scheme == _AUE2 or beats_random):
+                    self.pool[member].learn(row, self.chunk.labels[slot], self.chunk.weights[slot])
 
     def weight(self, loss: float, random_error: float) -> float:
-        error = loss / self.chunk.size
+        error = loss / self.chunk.seen
         if self.scheme == _AWE:
             return max(random_error - error, 0.0)
         return 1 / (error + _TINY + (random_error if self.scheme == _AUE2 else 0.0))
@@ -184,7 +238,7 @@ class ChunkEnsembleModel(Classifier):
                 rank -= 1
 
     def start_chunk(self) -> None:
-        self.chunk.size = 0
+        self.chunk.seen = 0
         fill(self.class_counts, 0.0)
         for member in range(self.capacity):
             self.losses[member] = 0.0

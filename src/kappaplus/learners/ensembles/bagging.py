@@ -1,19 +1,34 @@
 """Online bagging, and its adaptive forms."""
 
 from kappaplus.common.arrays import Floats
+from kappaplus.compiled import scratch
 from kappaplus.compiled.random import Random, Seed, poisson_table
-from kappaplus.compiled.vectors import add_shares, fill
 from kappaplus.detectors.adwin import ROSE, Windows
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.ensembles.members import MAX_MEMBERS, members
+from kappaplus.learners.ensembles.members import MAX_MEMBERS, EqualVote, members
 from kappaplus.learners.trees.hoeffding import HoeffdingTree
 from kappaplus.recipes.parameters import parameter
 
 
 class OzaBag(Learner):
-    """Online bagging: each member learns each row with a Poisson weight (Oza and Russell 2001)."""
+    """Online bagging: each member learns each row with a Poisson weight (Oza and Russell 2001).
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The number of members.
+        poisson_mean: The mean of the Poisson weight with which a member learns a row.
+        seed: Of its random draws. By default the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.OzaBag(kp.NaiveBayes(), n_models=5)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
+    """
 
     learner: Learner = parameter("HoeffdingTree", kw_only=False)
     n_models: int = parameter(10, at_least=1, at_most=MAX_MEMBERS)
@@ -34,7 +49,23 @@ class OzaBag(Learner):
 
 
 class OzaBagADWIN(OzaBag):
-    """Online bagging that resets its worst member when ADWIN finds drift (Bifet et al. 2009)."""
+    """Online bagging that resets its worst member when ADWIN finds drift (Bifet et al. 2009).
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The number of members.
+        poisson_mean: The mean of the Poisson weight with which a member learns a row.
+        delta: The confidence of ADWIN. Smaller values give fewer alarms.
+        seed: Of its random draws. By default the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.OzaBagADWIN(n_models=5)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
+    """
 
     delta: float = parameter(0.002, above=0, below=1)
 
@@ -43,13 +74,47 @@ class OzaBagADWIN(OzaBag):
 
 
 class LeveragingBag(OzaBagADWIN):
-    """Adaptive online bagging with heavier weights, for more varied members (Bifet et al. 2010)."""
+    """Adaptive online bagging with heavier weights, for more varied members (Bifet et al. 2010).
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The number of members.
+        poisson_mean: The mean of the Poisson weight with which a member learns a row.
+        delta: The confidence of ADWIN. Smaller values give fewer alarms.
+        seed: Of its random draws. By default the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.LeveragingBag(n_models=5)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
+    """
 
     poisson_mean: float = parameter(6.0, above=0, at_most=100)
 
 
 class OzaBagASHT(OzaBag):
-    """Online bagging of trees whose size limits are 1, 2, 4 and so on (Bifet et al. 2009)."""
+    """Online bagging of trees with size limits of 1, 2, 4 and so on (Bifet et al. 2009).
+
+    A tree that outgrows its limit drops its root, so the small trees follow recent rows and the
+    large ones remember more.
+
+    Args:
+        learner: The tree that each member is a copy of.
+        n_models: The number of members.
+        poisson_mean: The mean of the Poisson weight with which a member learns a row.
+        seed: Of its random draws. By default the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.OzaBagASHT(n_models=5)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
+    """
 
     learner: HoeffdingTree = parameter("HoeffdingTree", kw_only=False)
 
@@ -58,18 +123,11 @@ class OzaBagASHT(OzaBag):
         return self._bag([self.learner.variant(size_limit=limit) for limit in limits], seed)
 
 
-class BaggingModel(Classifier):
-    members: list[Classifier]
+class BaggingModel(EqualVote):
     random: Random
-    poisson: Floats
+    poisson: Floats = scratch()
     adaptive: bool
     errors: Windows
-
-    def vote(self, row: Row) -> Floats:
-        fill(self.votes, 0.0)
-        for index in range(len(self.members)):
-            add_shares(self.votes, self.members[index].vote(row), 1.0)
-        return self.votes
 
     def learn(self, row: Row, label: int, weight: float) -> None:
         drift = False

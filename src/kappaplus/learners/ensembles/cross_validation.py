@@ -1,12 +1,12 @@
 """A model's squared error on a chunk, by stratified cross-validation."""
 
 from kappaplus.common.arrays import Floats, Ints
-from kappaplus.compiled import State, inline, kernel, sized
+from kappaplus.compiled import State, inline, kernel, scratch
 from kappaplus.compiled.random import Random
 from kappaplus.compiled.vectors import sum_of
 from kappaplus.learners.core.classifier import Classifier
+from kappaplus.learners.core.recent import RecentRows
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.ensembles.chunk import Chunk
 
 
 @kernel
@@ -22,12 +22,12 @@ class Folds(State):
     count: int
     rows: int
     random: Random
-    order: Ints = sized("rows")  # each fold's test rows, one fold after another
-    scratch: Ints = sized("rows")
+    order: Ints = scratch("rows")  # each fold's test rows, one fold after another
+    spare: Ints = scratch("rows")
 
     def draw(self, labels: Ints) -> None:
         self.random.restart()
-        grouped = self.scratch
+        grouped = self.spare
         for index in range(self.rows):
             grouped[index] = index
         self.shuffle(grouped)
@@ -52,10 +52,10 @@ class Folds(State):
     def start(self, fold: int) -> int:
         return fold * (self.rows // self.count) + min(fold, self.rows % self.count)
 
-    def loss(self, fold: int, model: Classifier, chunk: Chunk, row: Row) -> float:
+    def loss(self, fold: int, model: Classifier, chunk: RecentRows, row: Row) -> float:
         """Train the model afresh on the other folds, and sum its squared errors on this one."""
         start, stop = self.start(fold), self.start(fold + 1)
-        training = self.scratch[: self.rows - (stop - start)]
+        training = self.spare[: self.rows - (stop - start)]
         for place in range(len(training)):
             training[place] = self.order[place if place < start else place + stop - start]
         self.shuffle(training)

@@ -1,7 +1,7 @@
 """Forests whose trees each detect their own drift: random forests and random patches."""
 
 from kappaplus.common.arrays import Floats, Ints
-from kappaplus.compiled import inline, sized
+from kappaplus.compiled import inline, scratch, sized
 from kappaplus.compiled.random import Random, Seed, poisson_table
 from kappaplus.compiled.vectors import add_shares, fill
 from kappaplus.detectors.adwin import ROSE, Windows
@@ -21,6 +21,25 @@ class AdaptiveRandomForest(Learner):
 
     On a warning a tree starts a successor in the background, which replaces it on a drift.
     Unlike in MOA, the trees draw their features independently of one another.
+
+    Args:
+        learner: The tree that each member is a copy of.
+        n_models: The number of trees.
+        feature_share: The share of the features that a leaf sees.
+        poisson_mean: The mean of the Poisson weight with which a member learns a row.
+        warning_delta: The confidence of the ADWIN whose alarm starts a tree's successor.
+        drift_delta: The confidence of the ADWIN whose alarm replaces the tree.
+        max_megabytes: The cap on the memory of all trees and their successors together, which get
+            equal shares. The cap of ``learner`` holds too.
+        seed: Of its random draws. By default the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.AdaptiveRandomForest(n_models=5)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     learner: HoeffdingTree = parameter(
@@ -31,6 +50,7 @@ class AdaptiveRandomForest(Learner):
     poisson_mean: float = parameter(6.0, above=0, at_most=100)
     warning_delta: float = parameter(1e-2, above=0, below=1)
     drift_delta: float = parameter(1e-3, above=0, below=1)
+    max_megabytes: float = parameter(1024.0, above=0)
     seed: int | None = parameter(None, at_least=0)
 
     _patches = False
@@ -52,9 +72,11 @@ class AdaptiveRandomForest(Learner):
             )
             for index in range(2 * size)
         ]
+        share = self.max_megabytes / (2 * self.n_models)  # each tree may have a successor
+        learner = self.learner.replace(max_megabytes=min(self.learner.max_megabytes, share))
         return ForestModel(
             size=size,
-            trees=[self.learner.variant(subspace) for subspace in subspaces],
+            trees=[learner.variant(subspace) for subspace in subspaces],
             resample_successors=self._patches,
             warnings=Windows(delta=self.warning_delta, windows=size),
             drifts=Windows(delta=self.drift_delta, windows=size),
@@ -68,6 +90,25 @@ class StreamingRandomPatches(AdaptiveRandomForest):
 
     Drift is handled as in `AdaptiveRandomForest`. Unlike in MOA, a promoted tree does not go on
     to learn every row twice.
+
+    Args:
+        learner: The tree that each member is a copy of.
+        n_models: The number of trees.
+        feature_share: The share of the features that a tree sees.
+        poisson_mean: The mean of the Poisson weight with which a member learns a row.
+        warning_delta: The confidence of the ADWIN whose alarm starts a tree's successor.
+        drift_delta: The confidence of the ADWIN whose alarm replaces the tree.
+        max_megabytes: The cap on the memory of all trees and their successors together, which get
+            equal shares. The cap of ``learner`` holds too.
+        seed: Of its random draws. By default the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.StreamingRandomPatches(n_models=5)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     warning_delta: float = parameter(1e-4, above=0, below=1)
@@ -89,7 +130,8 @@ class ForestModel(Classifier):
     warnings: Windows
     drifts: Windows
     random: Random
-    poisson: Floats
+    poisson: Floats = scratch()
+    votes: Floats = scratch("classes")
 
     @inline
     def tree(self, member: int) -> Classifier:

@@ -1,7 +1,7 @@
 """Dynamic weighted majority."""
 
 from kappaplus.common.arrays import Floats, Ints
-from kappaplus.compiled import sized
+from kappaplus.compiled import scratch, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import add_at, argmax, fill
 from kappaplus.learners.base import Learner
@@ -13,10 +13,24 @@ from kappaplus.recipes.parameters import parameter
 
 
 class DWM(Learner):
-    """Dynamic weighted majority (Kolter and Maloof 2007).
+    """Dynamic weighted majority: a vote whose members come and go (Kolter and Maloof 2007).
 
-    Once a ``period``, experts that are wrong lose weight, and a new one joins if the ensemble is
-    wrong. ``n_models`` is the most that are kept.
+    Once a ``period``, members that are wrong lose weight, and a new one joins if the vote is wrong.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The most members that are kept. The lightest makes way for a new one.
+        period: The number of rows between changes of the weights.
+        penalty: What the weight of a member that is wrong is multiplied by.
+        min_weight: A member is dropped below this share of the heaviest one's weight.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.DWM(n_models=10)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     learner: Learner = parameter("NaiveBayes", kw_only=False)
@@ -46,6 +60,7 @@ class WeightedMajorityModel(Classifier):
     order: Ints = sized("capacity")
     weights: Floats = sized("capacity")  # by place in the pool
     rows: int
+    votes: Floats = scratch("classes")
 
     def vote(self, row: Row) -> Floats:
         fill(self.votes, 0.0)

@@ -3,14 +3,14 @@
 import math
 
 from kappaplus.common.arrays import Floats, IntCube, Ints
-from kappaplus.compiled import interpreted, sized
+from kappaplus.compiled import interpreted, scratch, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill
 from kappaplus.detectors.adwin import Windows
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.literature.scaler import MOST_VALUES, NO_BIN, Bins
+from kappaplus.learners.core.scaler import MOST_VALUES, NO_BIN, Bins
 from kappaplus.recipes.parameters import parameter
 
 _NEVER = 0  # the window of every event that has not happened yet
@@ -23,6 +23,18 @@ class ADWINNaiveBayes(Learner):
     So each estimate forgets when its own frequency changes, and the others keep their evidence.
     Built from a summary of the paper. Our choices: the bins, a floor of 1e-6 on the estimates, and
     normalising each feature's. The weights of rows are ignored.
+
+    Args:
+        delta: The confidence of ADWIN. Smaller values give fewer alarms.
+        n_bins: The number of bins for a numeric feature.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.ADWINNaiveBayes()
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     delta: float = parameter(0.002, above=0, below=1)
@@ -42,6 +54,7 @@ class WindowedBayesModel(Classifier):
     events: int = 1
     capacity: int = 1
     happened: Ints = sized("capacity")  # in the row being learned
+    votes: Floats = scratch("classes")
 
     def vote(self, row: Row) -> Floats:
         codes, top = self.bins.read(row), -math.inf

@@ -5,14 +5,14 @@ import math
 import numpy as np
 
 from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
-from kappaplus.compiled import interpreted, sized
+from kappaplus.compiled import interpreted, scratch, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.detectors.base import DRIFT, NORMAL, Detector, Monitor
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.bayes import Bayes
 from kappaplus.learners.core.classifier import Classifier
+from kappaplus.learners.core.recent import RecentRows
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.ensembles.chunk import Chunk
 from kappaplus.learners.ensembles.cross_validation import squared_error
 from kappaplus.learners.ensembles.members import members
 from kappaplus.recipes.parameters import parameter
@@ -29,6 +29,24 @@ class CALDS(Learner):
     rows are, and the best takes over if it beats the class priors. Built from the abstract of a
     follow-up paper. Our choices: the parameters, all inputs as the context, and discarding the
     longest idle model.
+
+    Args:
+        learner: The learner that each stored model is a copy of.
+        detector: The drift detector that watches the errors.
+        n_models: The most models that are stored.
+        sample_size: The number of rows on which stored models are compared after a drift.
+        context_share: The weight of a familiar context, against that of a low error, in that
+            comparison.
+        equivalence: A model is not stored if its agreement with a stored one, from -1 to 1, is
+            above this.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.CALDS()
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     learner: Learner = parameter("NaiveBayes", kw_only=False)
@@ -45,7 +63,7 @@ class CALDS(Learner):
             models=members(self.learner, self.n_models, seed),
             monitor=self.detector.monitor(seed.child(self.n_models)),
             contexts=contexts,
-            sample=Chunk(capacity=self.sample_size),
+            sample=RecentRows(capacity=self.sample_size),
             capacity=self.n_models,
             rows=self.sample_size,
             context_share=self.context_share,
@@ -57,7 +75,7 @@ class RecurringModel(Classifier):
     models: list[Classifier]
     monitor: Monitor
     contexts: Bayes  # for each model, the inputs that it was used on, as a single class
-    sample: Chunk  # the rows since the warning began; during a long one, the latest of them
+    sample: RecentRows  # the rows since the warning began; during a long one, the latest of them
     capacity: int
     rows: int
     context_share: float
@@ -70,9 +88,10 @@ class RecurringModel(Classifier):
     sampling: bool
 
     # Of the stored models on the sample.
-    predictions: IntMatrix = sized("capacity", "rows")
-    losses: FloatMatrix = sized("capacity", "rows")
-    densities: FloatMatrix = sized("capacity", "rows")
+    predictions: IntMatrix = scratch("capacity", "rows")
+    losses: FloatMatrix = scratch("capacity", "rows")
+    densities: FloatMatrix = scratch("capacity", "rows")
+    votes: Floats = scratch("classes")
 
     def vote(self, row: Row) -> Floats:
         return self.models[self.active].vote(row)
@@ -85,8 +104,8 @@ class RecurringModel(Classifier):
         if not self.sampling:
             signal = self.monitor.update(self.models[self.active].predict(row) != label)
             if signal == NORMAL:
-                self.sample.size = 0
-            elif self.sample.size == self.rows:
+                self.sample.seen = 0
+            elif self.sample.seen == self.rows:
                 self.drop_older_half()
         if self.sampling or signal != NORMAL:
             self.sample.add(row, label, weight)
@@ -97,7 +116,7 @@ class RecurringModel(Classifier):
             self.catch_up(row)
         else:
             self.train(row, label, weight)
-        if self.sampling and self.sample.size == self.rows:
+        if self.sampling and self.sample.seen == self.rows:
             self.settle(row)
 
     def train(self, row: Row, label: int, weight: float) -> None:
@@ -107,7 +126,7 @@ class RecurringModel(Classifier):
         self.contexts.learn(self.active, row.attributes(), 0, 1.0)
 
     def catch_up(self, row: Row) -> None:
-        for index in range(self.sample.size):
+        for index in range(self.sample.seen):
             self.sample.show(index, row)
             self.train(row, self.sample.labels[index], self.sample.weights[index])
 
@@ -125,14 +144,14 @@ class RecurringModel(Classifier):
             self.vacate(self.active)
             self.active = chosen
             self.catch_up(row)
-        self.sampling, self.sample.size = False, 0
+        self.sampling, self.sample.seen = False, 0
 
     def examine(self, model: int, index: int, row: Row) -> None:
         self.predictions[model, index] = self.models[model].predict(row)
         vote = self.models[model].vote(row)
         self.losses[model, index] = squared_error(vote, self.sample.labels[index])
-        self.contexts.score(model, row.attributes())
-        density = self.contexts.scores[0] - math.log(self.contexts.class_weights[model, 0])
+        score = self.contexts.log_score(model, row.attributes(), 0)
+        density = score - math.log(self.contexts.class_weights[model, 0])
         self.densities[model, index] = max(density, _IMPLAUSIBLE)
 
     def vacate(self, model: int) -> None:
@@ -144,9 +163,9 @@ class RecurringModel(Classifier):
     @interpreted
     def drop_older_half(self) -> None:
         sample = self.sample
-        sample.size //= 2
+        sample.seen //= 2
         for array in (sample.values, sample.past, sample.labels, sample.weights):
-            array[: sample.size] = array[-sample.size :]
+            array[: sample.seen] = array[-sample.seen :]
 
     @interpreted
     def longest_idle(self) -> int:
@@ -176,4 +195,4 @@ class RecurringModel(Classifier):
         for model in range(self.capacity):
             self.vacate(model)
         self.monitor.reset()
-        self.active, self.sampling, self.sample.size = 0, False, 0
+        self.active, self.sampling, self.sample.seen = 0, False, 0

@@ -3,11 +3,11 @@
 import numpy as np
 
 from kappaplus.common.arrays import FloatCube, Floats
-from kappaplus.compiled import State, interpreted, sized
+from kappaplus.compiled import State, interpreted, scratch, sized
 from kappaplus.compiled.vectors import add_shares, argmax, fill
 from kappaplus.learners.core.classifier import Classifier
+from kappaplus.learners.core.recent import RecentRows
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.ensembles.chunk import Chunk
 
 LARGEST_POOL, LARGEST_CHUNK = 1_000, 10_000
 
@@ -16,7 +16,7 @@ class Committee(State, dynamic=("vote", "poll", "train")):
     """The owner sets the weights once a chunk, in NumPy, from the members' `opinions` of it."""
 
     members: list[Classifier]
-    chunk: Chunk
+    chunk: RecentRows
     soft: bool  # whether a member spreads its weight over the classes, or gives it all to one
     seed: int
     capacity: int
@@ -25,13 +25,13 @@ class Committee(State, dynamic=("vote", "poll", "train")):
     size: int
     chunks: int  # that have ended
     weights: Floats = sized("capacity")
-    opinions: FloatCube = sized("capacity", "rows", "classes")  # as probabilities
-    votes: Floats = sized("classes")
+    opinions: FloatCube = scratch("capacity", "rows", "classes")  # as probabilities
+    votes: Floats = scratch("classes")
 
     def __init__(self, members: list[Classifier], rows: int, seed: int, *, soft: bool) -> None:
         super().__init__(
             members=members,
-            chunk=Chunk(capacity=rows),
+            chunk=RecentRows(capacity=rows),
             soft=soft,
             seed=seed,
             capacity=len(members),
@@ -57,7 +57,7 @@ class Committee(State, dynamic=("vote", "poll", "train")):
                 fill(self.opinions[member, index], 0.0)
                 add_shares(self.opinions[member, index], self.members[member].vote(row), 1.0)
 
-    def train(self, member: int, extra: Chunk, row: Row) -> None:
+    def train(self, member: int, extra: RecentRows, row: Row) -> None:
         """Make a member anew from the chunk and some ``extra`` rows, and poll it."""
         self.size = max(self.size, member + 1)
         self.members[member].reset()
@@ -66,11 +66,11 @@ class Committee(State, dynamic=("vote", "poll", "train")):
         self.poll(member, member + 1, row)
 
     def end_chunk(self) -> None:
-        self.chunk.size = 0
+        self.chunk.seen = 0
         self.chunks += 1
 
     def clear(self) -> None:
-        self.size = self.chunks = self.chunk.size = 0
+        self.size = self.chunks = self.chunk.seen = 0
 
     @interpreted
     def mistakes(self) -> np.ndarray:

@@ -3,12 +3,12 @@
 import numpy as np
 
 from kappaplus.common.arrays import FloatCube, FloatMatrix, Floats, IntMatrix, Ints
-from kappaplus.compiled import interpreted
+from kappaplus.compiled import interpreted, scratch
 from kappaplus.compiled.random import Seed
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
+from kappaplus.learners.core.recent import RecentRows
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.ensembles.chunk import Chunk
 from kappaplus.learners.ensembles.members import members
 from kappaplus.learners.literature.committee import LARGEST_CHUNK, LARGEST_POOL, Committee
 from kappaplus.recipes.parameters import parameter
@@ -23,6 +23,24 @@ class EAE(Learner):
     gains a member only when the chunk's error is ``margin`` above the mean so far. Built from the
     abstract. Our choices: the parameters, that rule, the operators, naive Bayes members, and
     replacing the longest idle one once there are ``n_stored``.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The number of seats on the committee.
+        n_stored: The most members in the pool.
+        chunk_size: The number of rows in a chunk. Nothing is learned until the first is complete.
+        margin: How far a chunk's error must be above the mean for the pool to gain a member.
+        population: The number of candidate committees in the search.
+        generations: The number of rounds of the search.
+        seed: Of its random draws. By default the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.EAE(chunk_size=48)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     learner: Learner = parameter("NaiveBayes", kw_only=False)
@@ -42,7 +60,7 @@ class EAE(Learner):
         pool = members(self.learner, self.models_of_each, seed)
         return EvolvedModel(
             committee=Committee(pool, self.chunk_size, seed.number(), soft=True),
-            no_extra_rows=Chunk(),
+            no_extra_rows=RecentRows(),
             margin=self.margin,
             population=self.population,
             generations=self.generations,
@@ -56,7 +74,7 @@ class EvolvedModel(Classifier):
     """A *candidate* is a list of voters, as places in the pool, and their shares of the vote."""
 
     committee: Committee
-    no_extra_rows: Chunk
+    no_extra_rows: RecentRows = scratch()
     margin: float
     population: int
     generations: int
@@ -65,6 +83,7 @@ class EvolvedModel(Classifier):
     shares: Floats
     last_voted: Ints
     summed_errors: float  # over the chunks so far
+    votes: Floats = scratch("classes")
 
     def vote(self, row: Row) -> Floats:
         return self.committee.vote(row)

@@ -3,15 +3,15 @@
 import math
 
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
-from kappaplus.compiled import inline, sized
+from kappaplus.compiled import inline, scratch, sized
 from kappaplus.compiled.lanes import LANES, load, maximum, minimum, repeat, store, total
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill, one_hot
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.attributes import LARGEST
 from kappaplus.learners.core.classifier import Classifier
+from kappaplus.learners.core.encoder import RecentVectors
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.literature.vectors import Recent
 from kappaplus.recipes.parameters import parameter
 
 _MIXES = 10  # steps from time alone to space alone
@@ -25,6 +25,19 @@ class FISH3(Learner):
     errors on the ``k`` nearest. Built from the abstract and a description of FISH2. Our choices:
     the nearest-mean classifier, standardised inputs, a history of ``window`` rows, and ties that go
     to time and to fewer rows. The weights of rows are ignored.
+
+    Args:
+        k: How many of the nearest rows a training set is validated on.
+        size_step: The difference in rows between the sizes of training set that are tried.
+        window: How many of the latest rows are kept.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.FISH3(window=48)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     k: int = parameter(7, at_least=2, at_most=1_000)
@@ -33,7 +46,10 @@ class FISH3(Learner):
 
     def build(self, seed: Seed) -> Classifier:
         return FishModel(
-            k=self.k, size_step=self.size_step, recent=Recent(self.window), capacity=self.window
+            k=self.k,
+            size_step=self.size_step,
+            recent=RecentVectors(self.window),
+            capacity=self.window,
         )
 
 
@@ -42,20 +58,21 @@ class FishModel(Classifier):
 
     k: int
     size_step: int
-    recent: Recent
+    recent: RecentVectors
 
     capacity: int
     room: int = LANES
     origin: Floats = sized("room")
-    points: FloatMatrix = sized("capacity", "room")
-    labels: Ints = sized("capacity")
-    space: Floats = sized("capacity")  # distances from 0 to 1
-    order: Ints = sized("capacity")  # the nearest first
-    distances: Floats = sized("capacity")  # in that order
-    sums: FloatMatrix = sized("classes", "room")  # over the training set
-    counts: Floats = sized("classes")
-    fewest_errors: int
-    answer: int
+    points: FloatMatrix = scratch("capacity", "room")
+    labels: Ints = scratch("capacity")
+    space: Floats = scratch("capacity")  # distances from 0 to 1
+    order: Ints = scratch("capacity")  # the nearest first
+    distances: Floats = scratch("capacity")  # in that order
+    sums: FloatMatrix = scratch("classes", "room")  # over the training set
+    counts: Floats = scratch("classes")
+    fewest_errors: int = scratch()
+    answer: int = scratch()
+    votes: Floats = scratch("classes")
 
     def vote(self, row: Row) -> Floats:
         stored = self.measure(row)
@@ -70,11 +87,11 @@ class FishModel(Classifier):
         """Place the stored rows around this one, and return their number."""
         recent, encoder = self.recent, self.recent.encoder
         encoder.read(row)
-        stored, farthest = min(recent.seen, self.capacity), 1e-300
+        stored, farthest = recent.size(), 1e-300
         for age in range(stored):
-            index, squares = (recent.seen - 1 - age) % self.capacity, repeat(0.0)
+            index, squares = recent.slot(age), repeat(0.0)
             for start in range(0, self.room, LANES):
-                gap = load(recent.vectors[index], start) - load(encoder.raw, start)
+                gap = load(recent.values[index], start) - load(encoder.raw, start)
                 gap = minimum(maximum(gap * load(encoder.scales, start), -LARGEST), LARGEST)
                 store(self.points[age], start, gap)
                 squares = squares + gap * gap
@@ -142,7 +159,7 @@ class FishModel(Classifier):
         return nearest
 
     def learn(self, row: Row, label: int, weight: float) -> None:
-        self.recent.add(row, label)
+        self.recent.add(row, label, weight)
         if self.room < self.recent.room:
             self.room = self.recent.room
             self.grow()

@@ -1,13 +1,13 @@
 """The graph-based rules inducer."""
 
 from kappaplus.common.arrays import FloatCube, Floats, Ints
-from kappaplus.compiled import inline, interpreted, sized
+from kappaplus.compiled import inline, interpreted, scratch, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill, sum_of
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.literature.scaler import MOST_VALUES, NO_BIN, Bins
+from kappaplus.learners.core.scaler import MOST_VALUES, NO_BIN, Bins
 from kappaplus.recipes.parameters import parameter
 
 _ARCS = (MOST_VALUES + 1) * MOST_VALUES  # into one layer
@@ -20,6 +20,19 @@ class GRI(Learner):
     Each class has a graph with a layer for each feature and a vertex for each value. An arc scores
     a mix of its coverage and its accuracy. Built from the abstract. Our choices: the parameters,
     the bins, and scoring the row's own path instead of extracting rules first.
+
+    Args:
+        forgetting: What the weight of every earlier row is multiplied by at each new one.
+        coverage_share: The weight of an arc's coverage, against that of its accuracy.
+        n_bins: The number of bins for a numeric feature.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.GRI()
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     forgetting: float = parameter(0.95, at_least=0.01, at_most=1)
@@ -40,6 +53,7 @@ class GraphModel(Classifier):
     arcs: FloatCube = sized("features", _ARCS, "classes")
     class_weights: Floats = sized("classes")
     unit: float = 1.0  # the weight of a new row: raising it fades all the older ones at once
+    votes: Floats = scratch("classes")
 
     @inline
     def arc(self, path: Ints, layer: int) -> Floats:

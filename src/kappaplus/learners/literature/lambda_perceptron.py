@@ -3,14 +3,14 @@
 import math
 
 from kappaplus.common.arrays import FloatCube, Floats
-from kappaplus.compiled import interpreted, sized
+from kappaplus.compiled import interpreted, scratch, sized
 from kappaplus.compiled.lanes import LANES, load, maximum, minimum, store, total
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
+from kappaplus.learners.core.encoder import Encoder
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.literature.vectors import Encoder
 from kappaplus.recipes.parameters import parameter
 
 _LEAST, _FIRST, _MOST = 0.5, 0.9, 0.999  # forgetting factors
@@ -26,6 +26,18 @@ class LambdaPerceptron(Learner):
     the newest loss. Old gradients are kept as they were, so λ acts as momentum. Built from the
     abstract. Our choices: log loss, both rates, standardised inputs, and λ from 0.5 to 0.999,
     starting at 0.9. The weights of rows are ignored.
+
+    Args:
+        learning_rate: The step of gradient descent on the coefficients.
+        forgetting_rate: The step of gradient descent on λ.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.LambdaPerceptron()
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     learning_rate: float = parameter(0.01, above=0, at_most=1e3)
@@ -43,6 +55,7 @@ class LambdaPerceptronModel(Classifier):
     room: int = LANES
     units: FloatCube = sized("classes", 4, "room")
     forgetting: Floats = sized("classes", fill=_FIRST)
+    votes: Floats = scratch("classes")
 
     def vote(self, row: Row) -> Floats:
         self.encoder.read(row)

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
-from kappaplus.compiled import interpreted, sized
+from kappaplus.compiled import interpreted, scratch, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
+from kappaplus.learners.core.recent import RecentRows
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.ensembles.chunk import Chunk
 from kappaplus.learners.ensembles.members import members
 from kappaplus.learners.literature.committee import LARGEST_CHUNK, LARGEST_POOL, Committee
 from kappaplus.learners.literature.smote import smote
@@ -27,6 +27,21 @@ class LearnNSE(Learner):
     are averaged over a member's last ``memory`` chunks or so. A member that is no use has no vote,
     and returns when its concept does. Built from a description of the authors' group's code. Our
     choices: naive Bayes members, and replacing the lightest one once there are ``n_models``.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The most members that are kept.
+        chunk_size: The number of rows in a chunk. Nothing is learned until the first is complete.
+        slope: How steeply the weight of old errors falls.
+        memory: The age, in chunks, at which an error counts half.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.LearnNSE(chunk_size=48)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     learner: Learner = parameter("NaiveBayes", kw_only=False)
@@ -49,7 +64,7 @@ class LearnNSE(Learner):
             emphasis=np.ones(self.chunk_size),
             oversampling=oversampling,
             k=k,
-            synthetic=Chunk(capacity=oversampling * self.chunk_size),
+            synthetic=RecentRows(capacity=oversampling * self.chunk_size),
         )
 
 
@@ -60,6 +75,24 @@ class LearnCDS(LearnNSE):
     on the way to one of its ``k`` nearest in the chunk. Built from a description of the first
     author's code, whose members are CART trees. Our choices: those of `LearnNSE`, and scoring
     members on the real rows only.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The most members that are kept.
+        chunk_size: The number of rows in a chunk. Nothing is learned until the first is complete.
+        slope: How steeply the weight of old errors falls.
+        memory: The age, in chunks, at which an error counts half.
+        oversampling: The number of synthetic rows for each row of the rarest class.
+        k: How many of a row's nearest neighbours a synthetic row may lean towards.
+        seed: Of its random draws. By default the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.LearnCDS(chunk_size=48)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     oversampling: int = parameter(2, at_least=1, at_most=100)
@@ -75,12 +108,13 @@ class LearnModel(Classifier):
     recency: Floats  # the weight of an error that is 0, 1, ... chunks old
     odds: FloatMatrix  # of each member's errors, the newest first
     ages: Ints
-    emphasis: Floats  # on each row of the chunk
+    emphasis: Floats = scratch()  # on each row of the chunk
 
     oversampling: int
     k: int
-    synthetic: Chunk
+    synthetic: RecentRows = scratch()
     class_counts: Floats = sized("classes")
+    votes: Floats = scratch("classes")
 
     def vote(self, row: Row) -> Floats:
         return self.committee.vote(row)
@@ -112,7 +146,7 @@ class LearnModel(Classifier):
         rarest = present[self.class_counts[present].argmin()]
         rare = np.flatnonzero((chunk.labels == rarest) & (len(present) > 1))
         parents = rare.repeat(self.oversampling)
-        synthetic.size = made = len(parents)
+        synthetic.seen = made = len(parents)
         if made:
             numeric, generator = row.is_nominal == 0, self.committee.generator()
             synthetic.values[:made] = smote(

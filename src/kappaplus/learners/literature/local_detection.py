@@ -1,17 +1,18 @@
 """A tree with drift detection at every node."""
 
 from kappaplus.common.arrays import FloatMatrix, Ints
-from kappaplus.compiled import sized
+from kappaplus.compiled import scratch, sized
 from kappaplus.compiled.pool import NONE
 from kappaplus.compiled.random import Seed
 from kappaplus.detectors.base import DRIFT, NORMAL
 from kappaplus.detectors.ddm import DDM, DDMMonitor
 from kappaplus.learners.core.classifier import Classifier
+from kappaplus.learners.core.recent import RecentRows
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.ensembles.chunk import Chunk
 from kappaplus.learners.trees.hoeffding import OnePathModel, TreeLearner
 from kappaplus.learners.trees.nodes import LEAF
 from kappaplus.recipes.parameters import parameter
+from kappaplus.storage.migration import Saved
 
 
 class LocalDetection(TreeLearner):
@@ -21,30 +22,43 @@ class LocalDetection(TreeLearner):
     a leaf, which learns those rows of the warning that are among the last ``memory``. Built from
     the abstract of a precursor. Our choices: a Hoeffding tree with the usual parameters, and the
     memory.
+
+    Args:
+        memory: How many of the latest rows are kept, for a new leaf to learn from.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.LocalDetection()
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     memory: int = parameter(1_000, at_least=1, at_most=1_000_000)
 
     def build(self, seed: Seed) -> Classifier:
         return LocalModel(
-            tree=self.tree("naive_bayes"), ddm=DDM().build(seed), recent=Chunk(capacity=self.memory)
+            tree=self.tree("naive_bayes", extra_words=5),
+            ddm=DDM().build(seed),
+            recent=RecentRows(capacity=self.memory),
         )
 
 
-class LocalModel(OnePathModel):
-    ddm: DDMMonitor  # shared: each node's own state is put in for its update
-    recent: Chunk  # row number n is at n % capacity
-    seen: int
+class LocalModel(OnePathModel, version=2):
+    ddm: DDMMonitor = scratch()  # shared: each node's own state is put in for its update
+    recent: RecentRows
 
     capacity: int = 1
     ddm_states: FloatMatrix = sized("capacity", 4)
     warning_start: Ints = sized("capacity")  # the first row after the node's last normal one
 
+    def upgrade(self, saved: Saved, version: int) -> None:
+        saved.rename("seen", "recent.size")
+
     def learn(self, row: Row, label: int, weight: float) -> None:
         tree, nodes = self.tree, self.tree.nodes
-        self.recent.size = self.seen % self.recent.capacity
         self.recent.add(row, label, weight)
-        self.seen += 1
         node = tree.root()
         while node != NONE:
             if self.watch(node, tree.predict_at(node, row) != label) == DRIFT:
@@ -67,7 +81,7 @@ class LocalModel(OnePathModel):
         signal = ddm.update(error)
         self.keep_state(node)
         if signal == NORMAL:
-            self.warning_start[node] = self.seen
+            self.warning_start[node] = self.recent.seen
         return signal
 
     def start_watching(self, node: int) -> None:
@@ -76,7 +90,7 @@ class LocalModel(OnePathModel):
             self.grow()
         self.ddm.reset()
         self.keep_state(node)
-        self.warning_start[node] = self.seen
+        self.warning_start[node] = self.recent.seen
 
     def keep_state(self, node: int) -> None:
         ddm, state = self.ddm, self.ddm_states[node]
@@ -96,8 +110,8 @@ class LocalModel(OnePathModel):
         """The warning ends with the present row, so that is left shown."""
         recent, leaf = self.recent, self.tree.new_leaf()
         self.tree.replace(node, leaf)
-        for number in range(max(self.warning_start[node], self.seen - recent.capacity), self.seen):
-            index = number % recent.capacity
+        for age in range(min(recent.seen - self.warning_start[node], recent.capacity) - 1, -1, -1):
+            index = recent.slot(age)
             recent.show(index, row)
             if self.tree.node_for(row) == leaf:
                 self.tree.learn_at(leaf, row, recent.labels[index], recent.weights[index])

@@ -4,13 +4,13 @@ import math
 
 from kappaplus.common.arrays import FloatMatrix, Floats
 from kappaplus.common.errors import InputError
-from kappaplus.compiled import interpreted, sized
+from kappaplus.compiled import interpreted, scratch, sized
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
+from kappaplus.learners.core.encoder import Encoder
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.literature.vectors import Encoder
 from kappaplus.recipes.parameters import parameter
 
 MOST_INPUTS = 2048  # memory and time grow with their square
@@ -24,6 +24,18 @@ class OneLayerNetwork(Learner):
     The error is measured before the sigmoid, which makes training a weighted least-squares problem.
     Built from the abstract and the group's later solver. Our choices: both parameters, targets of
     0.05 and 0.95, and standardised inputs.
+
+    Args:
+        forgetting: What the weight of every earlier row is multiplied by at each new one.
+        ridge: The penalty on the squared coefficients.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.OneLayerNetwork()
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     forgetting: float = parameter(0.99, at_least=0.5, at_most=1)
@@ -48,8 +60,9 @@ class OneLayerModel(Classifier):
     room: int
     triangle: FloatMatrix = sized("room", "room")
     targets: FloatMatrix = sized("room", "classes")  # of 0 and 1, so a new class needs no history
-    vector: Floats = sized("room")
-    wanted: Floats = sized("classes")
+    vector: Floats = scratch("room")
+    wanted: Floats = scratch("classes")
+    votes: Floats = scratch("classes")
 
     def vote(self, row: Row) -> Floats:
         self.encoder.read(row)

@@ -9,14 +9,14 @@ import numpy as np
 
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.common.errors import InputError
-from kappaplus.compiled import interpreted, sized
+from kappaplus.compiled import interpreted, scratch, sized
 from kappaplus.compiled.lanes import LANES
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import fill
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.classifier import Classifier
+from kappaplus.learners.core.encoder import RecentVectors
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.literature.vectors import Recent
 from kappaplus.recipes.parameters import parameter
 
 MOST_ROWS = 5_000  # the kernel matrix grows with their square
@@ -30,6 +30,20 @@ class TASVM(Learner):
     predicts. Built from the abstract and a derivation of the dual. Our choices: the parameters, a
     linear kernel on standardised inputs, and one class against the rest. The weights of rows are
     ignored. Needs scikit-learn.
+
+    Args:
+        window: The number of rows that each machine is fitted to.
+        n_windows: The number of machines in the chain.
+        coupling: The penalty on the difference between neighbouring machines.
+        cost: The SVM's C: the penalty on a row inside the margin.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.TASVM(window=24)
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     window: int = parameter(100, at_least=2)
@@ -48,7 +62,7 @@ class TASVM(Learner):
     def build(self, seed: Seed) -> Classifier:
         if not self.available():
             raise InputError("TASVM needs scikit-learn: pip install scikit-learn")
-        recent = Recent(self.window * self.n_windows)
+        recent = RecentVectors(self.window * self.n_windows)
         return ChainModel(window=self.window, coupling=self.coupling, cost=self.cost, recent=recent)
 
 
@@ -65,7 +79,7 @@ class ChainModel(Classifier):
     window: int
     coupling: float
     cost: float
-    recent: Recent
+    recent: RecentVectors
 
     # The newest machine of each class.
     room: int = LANES
@@ -73,6 +87,7 @@ class ChainModel(Classifier):
     weights: FloatMatrix = sized("classes", "room")
     offsets: Floats = sized("classes")
     fitted: Ints = sized("classes")
+    votes: Floats = scratch("classes")
 
     def vote(self, row: Row) -> Floats:
         encoder = self.recent.encoder
@@ -87,7 +102,7 @@ class ChainModel(Classifier):
         return self.votes
 
     def learn(self, row: Row, label: int, weight: float) -> None:
-        self.recent.add(row, label)
+        self.recent.add(row, label, weight)
         if self.recent.seen % self.window == 0:
             self.fit()
 
@@ -98,8 +113,8 @@ class ChainModel(Classifier):
         self.room = recent.room
         self.grow()
         rows = np.arange(max(0, recent.seen - recent.capacity), recent.seen) % recent.capacity
-        self.centre[:] = recent.vectors[rows].mean(axis=0)
-        x, labels = (recent.vectors[rows] - self.centre) * scales, recent.labels[rows]
+        self.centre[:] = recent.values[rows].mean(axis=0)
+        x, labels = (recent.values[rows] - self.centre) * scales, recent.labels[rows]
 
         windows = len(rows) // self.window
         weight_ties, offset_ties = chain_kernels(windows, self.coupling)

@@ -3,7 +3,7 @@
 import math
 
 from kappaplus.common.arrays import Floats, Ints
-from kappaplus.compiled import inline, sized
+from kappaplus.compiled import inline, scratch, sized
 from kappaplus.compiled.pool import NONE
 from kappaplus.compiled.random import Random, Seed, poisson_table
 from kappaplus.detectors.adwin import FELL, STEADY, WORDS_OF_WINDOW, Windows
@@ -18,10 +18,25 @@ _COMPARISON_CONFIDENCE = 0.05
 
 
 class HoeffdingAdaptiveTree(TreeLearner):
-    """A Hoeffding tree whose every test watches its own errors (Bifet and Gavaldà 2009).
+    """A Hoeffding tree that replaces branches after drift (Bifet and Gavaldà 2009).
 
-    When ADWIN finds that they rose, an alternate leaf starts to learn beside the test, and takes
-    its place once it is better or, as in MOA, as soon as it splits.
+    ADWIN watches the errors below each test. When they rise, an alternate leaf starts to learn
+    beside the test. It takes the test's place once it is better or, as in MOA, as soon as it
+    splits.
+
+    Args:
+        leaf_prediction: How a leaf predicts: by its ``"majority"`` class, by ``"naive_bayes"``, or
+            ``"adaptive"``, by whichever has been right more often there.
+        delta: The confidence of ADWIN. Smaller values give fewer alarms.
+        seed: Of its random draws. By default the run's.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.HoeffdingAdaptiveTree()
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     leaf_prediction: LeafPrediction = parameter("adaptive")
@@ -29,10 +44,8 @@ class HoeffdingAdaptiveTree(TreeLearner):
     seed: int | None = parameter(None, at_least=0)
 
     def build(self, seed: Seed) -> Classifier:
-        tree = self.tree(self.leaf_prediction)
-        tree.words_of_node += WORDS_OF_WINDOW
         return AdaptiveTreeModel(
-            tree=tree,
+            tree=self.tree(self.leaf_prediction, extra_words=WORDS_OF_WINDOW + 1),
             errors=Windows(delta=self.delta),
             random=Random(seed),
             poisson=poisson_table(1),
@@ -44,7 +57,7 @@ class AdaptiveTreeModel(OnePathModel):
 
     errors: Windows  # of each test and each alternate
     random: Random
-    poisson: Floats
+    poisson: Floats = scratch()
     capacity: int = 1
     random_state: Ints = sized("capacity")  # as in MOA, every leaf draws the same sequence
 

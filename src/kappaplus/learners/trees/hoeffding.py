@@ -1,14 +1,17 @@
 """The Hoeffding tree, and the parameters that its variants share."""
 
+import inspect
 from typing import Literal
 
 from kappaplus.common.arrays import Floats
+from kappaplus.compiled import scratch
 from kappaplus.compiled.pool import NONE
 from kappaplus.compiled.random import Random, Seed
 from kappaplus.learners.base import Learner
 from kappaplus.learners.core.bayes import Bayes
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
+from kappaplus.learners.trees.gain import Gains
 from kappaplus.learners.trees.nodes import LEAF, ROOT_LINK, Nodes
 from kappaplus.learners.trees.splitter import Splitter
 from kappaplus.learners.trees.subspace import Subspace
@@ -19,8 +22,22 @@ LeafPrediction = Literal["majority", "naive_bayes", "adaptive"]
 LEAF_RULES = {"majority": MAJORITY, "naive_bayes": NAIVE_BAYES, "adaptive": ADAPTIVE}
 
 
+_SHARED_ARGS = """
+    grace_period: The weight that a leaf learns between its attempts to split.
+    split_confidence: The chance of a wrong split that the Hoeffding bound allows.
+    tie_threshold: A leaf splits even without a clear winner once the bound is below this.
+    n_thresholds: How many evenly spaced thresholds are tried on a numeric feature.
+    binary_splits: Test one nominal value against the rest, never all of them at once.
+    max_deviations: A leaf's naive Bayes rules a class out for a row that is this many standard
+        deviations away, and abstains if that leaves no class.
+    fallback: If a leaf's naive Bayes rules every class out, predict from its class counts.
+        With False the leaf abstains, as in MOA.
+    max_megabytes: The cap on the memory that the tree allocates. Near it, the leaves that make
+        the fewest errors keep only their class counts."""
+
+
 class TreeLearner(Learner):
-    """A learner on the tree core."""
+    """A learner on the tree core. The parameters here are added to each subclass's ``Args:``."""
 
     grace_period: int = parameter(200, at_least=1)
     split_confidence: float = parameter(1e-7, above=0, below=1)
@@ -31,8 +48,23 @@ class TreeLearner(Learner):
     fallback: bool = parameter(True)
     max_megabytes: float = parameter(32.0, above=0)
 
-    def tree(self, leaf_prediction: LeafPrediction, subspace: Subspace | None = None) -> Tree:
+    _doubts_fallback = False
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if cls.__doc__:
+            cls.__doc__ = inspect.cleandoc(cls.__doc__).replace("Args:", f"Args:{_SHARED_ARGS}")
+
+    def tree(
+        self,
+        leaf_prediction: LeafPrediction,
+        subspace: Subspace | None = None,
+        extra_words: int = 0,
+    ) -> Tree:
+        """A new core. The cap counts the ``extra_words`` that its owner keeps for each node."""
         return Tree(
+            doubts_fallback=self._doubts_fallback,
+            extra_words=extra_words,
             grace_period=self.grace_period,
             split_confidence=self.split_confidence,
             tie_threshold=self.tie_threshold,
@@ -40,16 +72,30 @@ class TreeLearner(Learner):
             max_bytes=self.max_megabytes * 2**20,
             nodes=Nodes(),
             bayes=Bayes(self.max_deviations, fallback=self.fallback),
-            splitter=Splitter(thresholds=self.n_thresholds, binary_only=self.binary_splits),
+            splitter=Splitter(
+                thresholds=self.n_thresholds, binary_only=self.binary_splits, gains=Gains()
+            ),
             subspace=subspace or Subspace(random=Random(Seed())),
         )
 
 
 class HoeffdingTree(TreeLearner):
-    """The very fast decision tree, VFDT (Domingos and Hulten 2000).
+    """A decision tree that grows as rows arrive: the VFDT of Domingos and Hulten (2000).
 
-    Every ``grace_period`` rows a leaf splits if its best test beats the next by more than the
-    Hoeffding bound. Adaptive leaves use naive Bayes unless the majority has been right more often.
+    Every ``grace_period`` rows a leaf splits if the information gain of its best test beats that of
+    the next by more than the Hoeffding bound. It never forgets.
+
+    Args:
+        leaf_prediction: How a leaf predicts: by its ``"majority"`` class, by ``"naive_bayes"``, or
+            ``"adaptive"``, by whichever has been right more often there.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.HoeffdingTree()
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     leaf_prediction: LeafPrediction = parameter("adaptive")
@@ -66,6 +112,7 @@ class OnePathModel(Classifier):
     """A tree that answers from the one node that a row reaches. Subclasses say how it learns."""
 
     tree: Tree
+    votes: Floats = scratch("classes")
 
     def vote(self, row: Row) -> Floats:
         return self.tree.vote_at(self.tree.node_for(row), row)

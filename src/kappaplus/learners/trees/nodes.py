@@ -1,7 +1,8 @@
 """The shape of a tree: nodes in flat arrays, and the way of a row through them."""
 
 from kappaplus.common.arrays import Floats, Ints
-from kappaplus.compiled import State, inline, sized
+from kappaplus.compiled import State, inline, scratch, sized
+from kappaplus.compiled.lanes import natural
 from kappaplus.compiled.pool import NONE, Pool
 
 # A node is a leaf, or one of three tests. Branch 0 of a binary test is "yes".
@@ -10,11 +11,11 @@ MISSING = -1
 ROOT_LINK = 0
 
 
-class Nodes(State, dynamic=("new", "branch_out", "widen")):
+class Nodes(State, dynamic=("branch_out", "widen")):
     """A test has a run of *links*, one for each branch. A link holds a node, or NONE."""
 
     node_pool: Pool
-    capacity: int = 16
+    capacity: int = 1  # the tree raises it
     kind: Ints = sized("capacity")
     column: Ints = sized("capacity")
     threshold: Floats = sized("capacity")
@@ -23,11 +24,11 @@ class Nodes(State, dynamic=("new", "branch_out", "widen")):
     own_link: Ints = sized("capacity")  # the link that holds this node
 
     link_pool: Pool
-    link_capacity: int = 16
+    link_capacity: int = 64
     links: Ints = sized("link_capacity")
 
-    reached_stamp: int
-    reached: int
+    reached_stamp: int = scratch()
+    reached: int = scratch()
 
     def __init__(self) -> None:
         super().__init__(node_pool=Pool(), link_pool=Pool())
@@ -63,20 +64,15 @@ class Nodes(State, dynamic=("new", "branch_out", "widen")):
     @inline
     def descend(self, node: int, values: Floats) -> int:
         """The row's leaf, or the test at which it has no way on."""
-        while self.kind[node] != LEAF:
-            child = self.child(node, self.branch(node, values))
+        while self.kind[natural(node)] != LEAF:
+            value = values[natural(self.column[node])]
+            if (self.kind[node] == AT_MOST) & (value == value):  # the usual case, without a jump
+                child = self.links[natural(self.first_link[node] + (value > self.threshold[node]))]
+            else:
+                child = self.child(node, self.branch(node, values))
             if child == NONE:
                 break
             node = child
-        return node
-
-    def new(self) -> int:
-        """A leaf that is not yet linked to."""
-        node = self.node_pool.take(1)
-        if node >= self.capacity:
-            self.capacity *= 4 if self.capacity < 256 else 2
-            self.grow()
-        self.kind[node], self.branches[node] = LEAF, 0
         return node
 
     @inline
@@ -88,7 +84,7 @@ class Nodes(State, dynamic=("new", "branch_out", "widen")):
         """Give a node a new run of empty links."""
         first = self.link_pool.take(branches)
         if self.link_pool.end > self.link_capacity:
-            self.link_capacity = 4 * self.link_pool.end
+            self.link_capacity = 2 * self.link_pool.end
             self.grow()
         for link in range(first, first + branches):
             self.links[link] = NONE
@@ -97,6 +93,11 @@ class Nodes(State, dynamic=("new", "branch_out", "widen")):
     def widen(self, node: int, branches: int) -> None:
         """Make room in a multiway test for a value that is new to it."""
         old_first, old_branches = self.first_link[node], self.branches[node]
+        if self.link_pool.order(branches) == self.link_pool.order(old_branches):
+            for link in range(old_first + old_branches, old_first + branches):
+                self.links[link] = NONE
+            self.branches[node] = branches
+            return
         self.branch_out(node, branches)
         for branch in range(old_branches):
             if self.links[old_first + branch] != NONE:

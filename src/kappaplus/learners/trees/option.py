@@ -3,15 +3,15 @@
 import math
 
 from kappaplus.common.arrays import Floats, Ints
-from kappaplus.compiled import inline, sized
+from kappaplus.compiled import inline, scratch, sized
 from kappaplus.compiled.pool import NONE
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.vectors import add_shares, fill
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
+from kappaplus.learners.trees.gain import SMALLEST_BRANCH, entropy
 from kappaplus.learners.trees.hoeffding import TreeLearner
 from kappaplus.learners.trees.nodes import LEAF, MISSING
-from kappaplus.learners.trees.splitter import SMALLEST_BRANCH, entropy
 from kappaplus.learners.trees.tree import MAJORITY, NAIVE_BAYES, Tree
 from kappaplus.recipes.parameters import parameter
 
@@ -23,6 +23,18 @@ class AdaHoeffdingOptionTree(TreeLearner):
 
     The leaves reached vote by their recent accuracy (Bifet et al. 2009). As in MOA,
     ``max_options`` counts over the whole tree.
+
+    Args:
+        max_options: The most alternative tests, counting the first way through the tree as one.
+        option_confidence: Like ``split_confidence``, for adding a test beside an existing one.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> model = kp.AdaHoeffdingOptionTree()
+        >>> for row in range(60):
+        ...     model.learn_one({"hour": row % 24}, "night" if row % 24 < 8 else "day")
+        >>> model.predict_one({"hour": 3}), model.predict_one({"hour": 15})
+        ('night', 'day')
     """
 
     max_options: int = parameter(5, at_least=1, at_most=1_000)
@@ -30,7 +42,7 @@ class AdaHoeffdingOptionTree(TreeLearner):
 
     def build(self, seed: Seed) -> Classifier:
         return OptionTreeModel(
-            tree=self.tree("adaptive"),
+            tree=self.tree("adaptive", extra_words=4),
             max_options=self.max_options,
             option_confidence=self.option_confidence,
         )
@@ -50,10 +62,11 @@ class OptionTreeModel(Classifier):
     first_test: Ints = sized("capacity")  # for a scout, where its chain starts; otherwise NONE
 
     # Every node on the last row's way, depth first.
-    reached_stamp: int
-    reached: Ints = sized("capacity")
-    reached_count: int
-    waiting: Ints = sized("capacity")
+    reached_stamp: int = scratch()
+    reached: Ints = scratch("capacity")
+    reached_count: int = scratch()
+    waiting: Ints = scratch("capacity")
+    votes: Floats = scratch("classes")
 
     @inline
     def follow(self, row: Row) -> None:
@@ -145,7 +158,7 @@ class OptionTreeModel(Classifier):
         while test != scout:
             best = max(best, self.merit(test, scout))
             last, test = test, tree.chain[test]
-        if tree.splitter.merit - best > tree.hoeffding_bound(scout, self.option_confidence):
+        if tree.splitter.merit - best > tree.bound(scout, self.option_confidence):
             option = self.split(scout, row)
             tree.chain[last], tree.chain[option] = option, scout
             self.options += 1

@@ -1,56 +1,36 @@
-"""The search for a leaf's best test, by information gain."""
+"""The search for a leaf's best test."""
 
 import math
 
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
-from kappaplus.compiled import State, inline, kernel, sized
-from kappaplus.compiled.elementary import LOG_2, log, normal_cdf
+from kappaplus.compiled import State, inline, kernel, scratch
+from kappaplus.compiled.elementary import LOG_2, normal_cdf
 from kappaplus.compiled.lanes import (
     LANES,
     Lanes,
+    bits,
     count,
-    first,
+    counting_from,
+    floor,
     largest,
     load,
+    lowest_bit,
     maximum,
     minimum,
     repeat,
     sqrt,
     store,
-    total,
     where,
 )
 from kappaplus.compiled.pool import NONE
-from kappaplus.compiled.vectors import sum_of
-from kappaplus.learners.core.attributes import UNSEEN, Attributes
-from kappaplus.learners.core.bayes import (
-    HIGHEST,
-    LOWEST,
-    MEAN,
-    PRECISION,
-    WEIGHT,
-    Bayes,
-)
+from kappaplus.learners.core.attributes import Attributes
+from kappaplus.learners.core.bayes import Bayes
+from kappaplus.learners.core.rare import CODE_BITS, LENGTH, START
+from kappaplus.learners.core.records import GAUSSIAN, HIGHEST, LOWEST, MEAN, PRECISION, WEIGHT
+from kappaplus.learners.trees.gain import SMALLEST_BRANCH, Gains, entropy
 from kappaplus.learners.trees.nodes import AT_MOST, EQUALS, MULTIWAY
 
 NO_ENTRY = -1.0
-SMALLEST_BRANCH = 0.01  # a test needs two branches with more than this share of the weight
-
-
-@kernel
-@inline
-def weighted_log(weights: Lanes) -> Lanes:
-    """n log n. A node's weight times its entropy is that of its total, less that of each class."""
-    return weights * log(weights)
-
-
-@kernel
-def entropy(weights: Floats) -> float:
-    """In bits."""
-    terms, whole = repeat(0.0), sum_of(weights)
-    for start in range(0, len(weights), LANES):
-        terms = terms + weighted_log(load(weights, start))
-    return (largest(weighted_log(repeat(whole))) - total(terms)) / (whole * LOG_2)
 
 
 @kernel
@@ -65,11 +45,12 @@ def weight_at_most(gaussian: Floats, threshold: Lanes) -> Lanes:
     return where(below, 0, weight)
 
 
-class Splitter(State, dynamic=("search", "branch_weight")):
-    """Weighs eight binary tests at a time: eight numeric attributes, or eight nominal values."""
+class Splitter(State, dynamic=("search", "try_thresholds", "try_values", "branch_weight")):
+    """Lets each attribute offer its best test, and keeps the best offer. All of it is scratch."""
 
     thresholds: int
     binary_only: bool
+    gains: Gains
 
     # The best test of the last search.
     merit: float
@@ -79,133 +60,204 @@ class Splitter(State, dynamic=("search", "branch_weight")):
     kind: int
     threshold: float
     branches: int
+    merits: Floats = scratch("features")  # of each column's offer, for an owner that clears them
 
-    entropy_before: float
-    sums: FloatMatrix = sized(4, LANES)  # over classes: left, right, and weighted_log of each
-    scratch: FloatMatrix = sized(2, LANES)
-    records: Ints = sized("classes")  # those of the leaf being searched
-    record_count: int
+    records: Ints = scratch("classes")  # those of the leaf being searched
+
+    # Numeric attributes or nominal values wait here until they fill the lanes.
+    waiting: int
+    queue: Ints = scratch(LANES)
+    lowest: Floats = scratch("numeric")
+    highest: Floats = scratch("numeric")
+    packed: FloatMatrix = scratch("classes", GAUSSIAN)
+    spare: FloatMatrix = scratch(2, LANES)
+
+    # Of the nominal attribute being searched.
+    value_merit: float
+    best_value: int
+    impurity: float
+    large_branches: int
 
     def search(self, bayes: Bayes, leaf: int, row: Attributes) -> None:
         self.merit = self.runner_up = -math.inf
-        self.entropy_before = entropy(bayes.class_weights[leaf])
-        self.record_count = 0
+        gains = self.gains
+        gains.entropy_before, gains.in_use = entropy(bayes.class_weights[leaf]), 0
         for label in range(bayes.learned_classes[leaf]):
-            self.records[self.record_count] = bayes.record_of[leaf, label]
-            self.record_count += bayes.record_of[leaf, label] != NONE
-        for group in range(bayes.gaussians.shape[1]):
-            self.search_numeric(bayes, row, group)
+            self.records[gains.in_use] = bayes.record_of[leaf, label]
+            gains.in_use += bayes.record_of[leaf, label] != NONE
+        self.search_numeric(bayes, row)
         for start in range(0, len(row.codes), LANES):
-            spans = repeat(0.0)
-            for index in range(self.record_count):
-                spans = maximum(spans, load(bayes.spans[self.records[index]], start))
-            store(self.scratch[1], 0, spans)
-            for lane in range(LANES):
-                if self.scratch[1, lane] > 1:
-                    self.search_nominal(bayes, row, start + lane, int(self.scratch[1, lane]))
+            self.search_nominal(bayes, row, start)
 
     def offer(
         self, merit: float, column: int, attribute: int, kind: int, threshold: float, branches: int
     ) -> None:
         """Enter an attribute's best test. The later column wins a tie, as in MOA."""
+        self.merits[column] = merit
         self.runner_up = max(self.runner_up, min(merit, self.merit))
         if merit > self.merit or (merit == self.merit and column > self.column):
             self.merit, self.column, self.attribute = merit, column, attribute
             self.kind, self.threshold, self.branches = kind, threshold, branches
 
     @inline
-    def begin_tests(self) -> None:
-        for part in range(4):
-            store(self.sums[part], 0, repeat(0.0))
+    def search_numeric(self, bayes: Bayes, row: Attributes) -> None:
+        """Queue the attributes that have varied at the leaf."""
+        self.waiting = 0
+        for start in range(0, len(row.numbers), LANES):
+            lowest, highest = repeat(1e300), repeat(-1e300)
+            for index in range(self.gains.in_use):
+                gaussian = bayes.gaussians[self.records[index], start // LANES]
+                seen = load(gaussian, WEIGHT) > 0
+                lowest = where(seen, minimum(lowest, load(gaussian, LOWEST)), lowest)
+                highest = where(seen, maximum(highest, load(gaussian, HIGHEST)), highest)
+            store(self.lowest, start, lowest)
+            store(self.highest, start, highest)
+            varied = bits(lowest < highest)
+            while varied:
+                self.queue[self.waiting] = start + lowest_bit(varied)
+                self.waiting += 1
+                varied &= varied - 1
+                if self.waiting == LANES:
+                    self.try_thresholds(bayes, row)
+        if self.waiting > 0:
+            self.try_thresholds(bayes, row)
 
-    @inline
-    def add_class(self, left: Lanes, right: Lanes) -> None:
-        store(self.sums[0], 0, load(self.sums[0], 0) + left)
-        store(self.sums[1], 0, load(self.sums[1], 0) + right)
-        store(self.sums[2], 0, load(self.sums[2], 0) + weighted_log(left))
-        store(self.sums[3], 0, load(self.sums[3], 0) + weighted_log(right))
-
-    @inline
-    def impurity(self, side: int) -> Lanes:
-        return weighted_log(load(self.sums[side], 0)) - load(self.sums[2 + side], 0)
-
-    @inline
-    def merits(self) -> Lanes:
-        left, right = load(self.sums[0], 0), load(self.sums[1], 0)
-        whole = left + right
-        entropy_after = (self.impurity(0) + self.impurity(1)) / maximum(whole * LOG_2, 1e-300)
-        balanced = minimum(left, right) > SMALLEST_BRANCH * whole
-        return where(balanced, self.entropy_before - entropy_after, -math.inf)
-
-    @inline
-    def search_numeric(self, bayes: Bayes, row: Attributes, group: int) -> None:
-        """Tries thresholds evenly spaced over each attribute's range; the lowest wins a tie."""
-        lowest, highest = repeat(1e300), repeat(-1e300)
-        for index in range(self.record_count):
-            gaussian = bayes.gaussians[self.records[index], group]
-            seen = load(gaussian, WEIGHT) > 0
-            lowest = where(seen, minimum(lowest, load(gaussian, LOWEST)), lowest)
-            highest = where(seen, maximum(highest, load(gaussian, HIGHEST)), highest)
-        if count(lowest < highest) == 0:
-            return
-        spacing = maximum(highest - lowest, 0) / (self.thresholds + 1)
+    def try_thresholds(self, bayes: Bayes, row: Attributes) -> None:
+        """Evenly spaced over the range of each waiting attribute; the lowest wins a tie. If few
+        are waiting, each gets several lanes, and tries that many thresholds at once."""
+        gains, packed, spare = self.gains, self.packed, self.spare
+        width = LANES // self.waiting
+        for lane in range(LANES):
+            attribute = self.queue[min(lane // width, self.waiting - 1)]
+            spare[0, lane], spare[1, lane] = self.lowest[attribute], self.highest[attribute]
+            for index in range(gains.in_use):
+                gaussian = bayes.gaussians[self.records[index], attribute // LANES]
+                for part in range(0, GAUSSIAN, LANES):
+                    packed[index, part + lane] = gaussian[part + attribute % LANES]
+        lowest, highest = load(spare[0], 0), load(spare[1], 0)
+        spacing = (highest - lowest) / (self.thresholds + 1)
+        offsets = counting_from(0) - width * floor(counting_from(0) / width)
 
         best, best_threshold = repeat(-math.inf), lowest
-        for step in range(1, self.thresholds + 1):
-            threshold = spacing * step + lowest
-            self.begin_tests()
-            for index in range(self.record_count):
-                gaussian = bayes.gaussians[self.records[index], group]
-                left = weight_at_most(gaussian, threshold)
-                self.add_class(left, load(gaussian, WEIGHT) - left)
-            merits = self.merits()
+        for step in range(1, self.thresholds + 1, width):
+            threshold = spacing * minimum(offsets + step, self.thresholds) + lowest
+            for index in range(gains.in_use):
+                store(gains.left[index], 0, weight_at_most(packed[index], threshold))
+                store(gains.whole[index], 0, load(packed[index], WEIGHT))
+            gains.weigh()
+            merits = load(gains.merits, 0)
             better = (merits > best) & (threshold > lowest) & (threshold < highest)
             best = where(better, merits, best)
             best_threshold = where(better, threshold, best_threshold)
 
-        store(self.scratch[0], 0, best)
-        store(self.scratch[1], 0, best_threshold)
-        for lane in range(LANES):
-            attribute = group * LANES + lane
-            merit, at = self.scratch[0, lane], self.scratch[1, lane]
-            if merit > -math.inf:
-                self.offer(merit, row.numeric_columns[attribute], attribute, AT_MOST, at, 2)
+        for place in range(self.waiting):
+            own = (counting_from(0) >= place * width) & (counting_from(0) < (place + 1) * width)
+            merit, attribute = largest(where(own, best, -math.inf)), self.queue[place]
+            at = -largest(where(own & (best == merit), -best_threshold, -math.inf))
+            self.offer(merit, row.numeric_columns[attribute], attribute, AT_MOST, at, 2)
+        self.waiting = 0
 
     @inline
-    def search_nominal(self, bayes: Bayes, row: Attributes, attribute: int, span: int) -> None:
+    def search_nominal(self, bayes: Bayes, row: Attributes, start: int) -> None:
+        """Of eight attributes. Those with two values have one test, so are weighed side by side."""
+        gains, spans = self.gains, repeat(0.0)
+        for index in range(gains.in_use):
+            record = self.records[index]
+            spans = maximum(spans, load(bayes.spans[record], start))
+            store(gains.left[index], 0, load(bayes.firsts[record], start))
+            store(gains.whole[index], 0, load(bayes.totals[record], start))
+        store(self.spare[0], 0, spans)
+        two_valued, kind = bits(spans == 2), EQUALS if self.binary_only else MULTIWAY
+        if two_valued:
+            gains.weigh()
+        while two_valued:
+            lane = lowest_bit(two_valued)
+            two_valued &= two_valued - 1
+            self.offer(
+                gains.merits[lane], row.nominal_columns[start + lane], start + lane, kind, 0, 2
+            )
+        for lane in range(LANES):
+            if self.spare[0, lane] > 2:
+                self.search_values(bayes, row, start + lane, int(self.spare[0, lane]))
+
+    @inline
+    def search_values(self, bayes: Bayes, row: Attributes, attribute: int, span: int) -> None:
         """Tries each value against the rest. Their left sides together are the multiway test."""
-        best, best_code = -math.inf, 0
-        whole, impurity, large_branches = 0.0, 0.0, 0
-        for start in range(0, span, LANES):
-            self.begin_tests()
-            for index in range(self.record_count):
-                record = self.records[index]
-                for lane in range(LANES):
-                    self.scratch[0, lane] = self.count(bayes, row, record, attribute, start + lane)
-                left = load(self.scratch[0], 0)
-                self.add_class(left, bayes.totals[record, attribute] - left)
-            merits = self.merits()
-            if largest(merits) > best:
-                best = largest(merits)
-                best_code = start + first(merits == best)
-            whole = self.sums[0, 0] + self.sums[1, 0]
-            impurity += total(self.impurity(0))
-            large_branches += count(load(self.sums[0], 0) > SMALLEST_BRANCH * whole)
+        self.value_merit, self.impurity, self.large_branches = -math.inf, 0.0, 0
+        for code in range(min(span, row.widest)):
+            self.queue_value(bayes, row, attribute, code)
+        if span > row.widest:
+            self.queue_rare_values(bayes, row, attribute)
+        if self.waiting > 0:
+            self.try_values(bayes, row, attribute)
 
         column, multiway = row.nominal_columns[attribute], -math.inf
-        if large_branches > 1 and not self.binary_only:
-            multiway = self.entropy_before - impurity / (whole * LOG_2)
-        if best > multiway:
-            self.offer(best, column, attribute, EQUALS, best_code, 2)
-        elif multiway > -math.inf:
+        if self.large_branches > 1 and not self.binary_only:
+            whole = self.weight_of(bayes, attribute)
+            multiway = self.gains.entropy_before - self.impurity / (whole * LOG_2)
+        if self.value_merit > multiway:
+            self.offer(self.value_merit, column, attribute, EQUALS, self.best_value, 2)
+        else:
             self.offer(multiway, column, attribute, MULTIWAY, 0.0, span)
+
+    @inline
+    def queue_value(self, bayes: Bayes, row: Attributes, attribute: int, code: int) -> None:
+        self.queue[self.waiting] = code
+        self.waiting += 1
+        if self.waiting == LANES:
+            self.try_values(bayes, row, attribute)
+
+    @inline
+    def queue_rare_values(self, bayes: Bayes, row: Attributes, attribute: int) -> None:
+        """Only those that the leaf has met, each from the first record that has it."""
+        rare, records = bayes.rare, self.records
+        for index in range(self.gains.in_use):
+            if records[index] >= rare.records:
+                continue
+            start, length = rare.tables[records[index], START], rare.tables[records[index], LENGTH]
+            for entry in range(start, start + length):
+                code, first = rare.keys[entry] - (attribute << CODE_BITS), 0
+                if 0 < code < 1 << CODE_BITS:
+                    while first < index and rare.count(records[first], attribute, code) == 0:
+                        first += 1
+                    if first == index:
+                        self.queue_value(bayes, row, attribute, code)
+
+    def try_values(self, bayes: Bayes, row: Attributes, attribute: int) -> None:
+        gains = self.gains
+        for index in range(gains.in_use):
+            record = self.records[index]
+            store(gains.whole[index], 0, repeat(bayes.totals[record, attribute]))
+            store(gains.left[index], 0, repeat(0.0))
+            for lane in range(self.waiting):
+                gains.left[index, lane] = self.count(
+                    bayes, row, record, attribute, self.queue[lane]
+                )
+        gains.weigh()
+        smallest = SMALLEST_BRANCH * self.weight_of(bayes, attribute)
+        for lane in range(self.waiting):
+            if gains.merits[lane] > self.value_merit:
+                self.value_merit, self.best_value = gains.merits[lane], self.queue[lane]
+            self.impurity += gains.left_impurities[lane]
+            self.large_branches += gains.left_weights[lane] > smallest
+        self.waiting = 0
+
+    @inline
+    def weight_of(self, bayes: Bayes, attribute: int) -> float:
+        """Of the leaf's rows that had a nominal attribute."""
+        weight = 0.0
+        for index in range(self.gains.in_use):
+            weight += bayes.totals[self.records[index], attribute]
+        return weight
 
     @inline
     def count(self, bayes: Bayes, row: Attributes, record: int, attribute: int, code: int) -> float:
         if code == 0:
             return bayes.firsts[record, attribute]
-        slot = row.slot(attribute, code)
-        return bayes.counts[record, slot] if UNSEEN < slot < bayes.slots else 0.0
+        if code >= row.widest:
+            return bayes.rare.count(record, attribute, code)
+        slot = row.slots[attribute, code]
+        return bayes.counts[record, slot] if slot < bayes.slots else 0.0
 
     def branch_weight(self, bayes: Bayes, row: Attributes, record: int, branch: int) -> float:
         """The weight of a record's class that the best test sends down a branch, or NO_ENTRY if
@@ -213,8 +265,8 @@ class Splitter(State, dynamic=("search", "branch_weight")):
         attribute = self.attribute
         if self.kind == AT_MOST:
             gaussian, lane = bayes.gaussians[record, attribute // LANES], attribute % LANES
-            store(self.scratch[0], 0, weight_at_most(gaussian, repeat(self.threshold)))
-            left, whole = self.scratch[0, lane], gaussian[WEIGHT + lane]
+            store(self.spare[0], 0, weight_at_most(gaussian, repeat(self.threshold)))
+            left, whole = self.spare[0, lane], gaussian[WEIGHT + lane]
             goes_left = whole > 0 and self.threshold >= gaussian[LOWEST + lane]
             goes_right = whole > 0 and self.threshold < gaussian[HIGHEST + lane]
         else:

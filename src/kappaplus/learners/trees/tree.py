@@ -2,22 +2,28 @@
 
 import math
 
-import numpy as np
-
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
-from kappaplus.compiled import State, inline, interpreted, sized
+from kappaplus.compiled import State, inline, interpreted, scratch, sized
+from kappaplus.compiled.lanes import natural
 from kappaplus.compiled.pool import NONE
+from kappaplus.learners.core.attributes import Attributes
 from kappaplus.learners.core.bayes import Bayes
+from kappaplus.learners.core.layout import Layout
 from kappaplus.learners.core.row import Row
+from kappaplus.learners.trees.gain import gain_range, hoeffding_bound
+from kappaplus.learners.trees.memory import NODE_SHARE, next_capacity, save_memory
 from kappaplus.learners.trees.nodes import LEAF, MISSING, ROOT_LINK, Nodes
 from kappaplus.learners.trees.splitter import NO_ENTRY, Splitter
 from kappaplus.learners.trees.subspace import Subspace
 
 MAJORITY, NAIVE_BAYES, ADAPTIVE = range(3)
+_NODE_WORDS = 19  # apart from those that depend on the stream's shape
+_LINK_BYTES = 24  # with its share of the pool
 
 
 class Tree(
-    State, dynamic=("clear", "new_leaf", "sprout", "learn_at", "search", "split", "discard")
+    State,
+    dynamic=("clear", "new_leaf", "sprout", "learn_at", "search", "split", "install", "discard"),
 ):
     """A node's number is also that of its naive Bayes model, in which a test keeps just its class
     weights. The variants decide which leaves learn a row, and where a new test goes."""
@@ -27,11 +33,14 @@ class Tree(
     tie_threshold: float
     leaf_prediction: int
     max_bytes: float
-    words_of_node: int = 19  # apart from those that depend on the stream's shape
+    doubts_fallback: bool = scratch()  # naive Bayes gets only a guess's credit when it falls back
+    extra_words: int = scratch()  # that the variant keeps for each node
+    node_bytes: int = scratch()
+    fixed_bytes: int = scratch()
 
     nodes: Nodes
     bayes: Bayes
-    splitter: Splitter
+    splitter: Splitter = scratch()
     subspace: Subspace
 
     capacity: int = 1
@@ -43,12 +52,18 @@ class Tree(
     hits: FloatMatrix = sized("capacity", 2)  # of the MAJORITY and the NAIVE_BAYES rule
     asleep: Ints = sized("capacity")  # keeps no attribute statistics, to save memory
     chain: Ints = sized("capacity")  # a node that is discarded with this one, or NONE
-    pending: Ints = sized("capacity")  # the stack of `discard`
-    least_promise: float  # of a leaf that is awake, when memory is short
+    pending: Ints = scratch("capacity")  # the stack of `discard`
+    least_promise: float  # the errors of the last leaf put to sleep; twice as many wake one
+
+    def resize(self, sizes: Layout) -> None:
+        super().resize(sizes)
+        attributes = sizes["numeric"] + sizes["nominal"]
+        self.node_bytes = 8 * (_NODE_WORDS + self.extra_words + 2 * sizes["classes"] + attributes)
+        self.fixed_bytes = 8 * (1200 + 70 * sizes["classes"] + 3 * attributes)  # pools and scratch
 
     def clear(self) -> None:
         self.nodes.clear()
-        self.bayes.pool.clear()
+        self.bayes.clear()
         self.subspace.renew()
         self.least_promise = 0.0
 
@@ -66,14 +81,14 @@ class Tree(
         if row.stamp != self.nodes.reached_stamp:
             self.nodes.reached = self.nodes.descend(self.root(), row.values)
             self.nodes.reached_stamp = row.stamp
-        return self.nodes.reached
+        return natural(self.nodes.reached)
 
     def new_leaf(self) -> int:
-        leaf = self.nodes.new()
+        """A leaf that is not yet linked to."""
+        leaf = self.nodes.node_pool.take(1)
         if leaf >= self.capacity:
-            self.capacity = self.bayes.models = self.nodes.capacity
-            self.grow()
-            self.bayes.grow()
+            self.add_nodes()
+        self.nodes.kind[leaf], self.nodes.branches[leaf] = LEAF, 0
         self.bayes.clear_model(leaf)
         self.weight[leaf] = self.weight_at_attempt[leaf] = 0.0
         self.hits[leaf, MAJORITY] = self.hits[leaf, NAIVE_BAYES] = 0.0
@@ -115,8 +130,11 @@ class Tree(
         """Credit each way of predicting that gets this row right, before it is learned."""
         majority = (self.majority[leaf] == label) & (self.class_range[leaf] > 0)
         bayes = self.bayes.predict(leaf, row.attributes()) == label
+        credit = 1.0 if bayes else 0.0
+        if self.doubts_fallback and self.bayes.fell_back and self.bayes.learned_classes[leaf] > 0:
+            credit = 1 / max(row.classes, 2)
         self.hits[leaf, MAJORITY] += weight * majority
-        self.hits[leaf, NAIVE_BAYES] += weight * bayes
+        self.hits[leaf, NAIVE_BAYES] += weight * credit
         return majority, bayes
 
     @inline
@@ -137,8 +155,6 @@ class Tree(
     def absorb(self, leaf: int, row: Row, label: int, weight: float) -> bool:
         """Add a row to a leaf. Returns whether that ends its grace period."""
         self.rows[leaf] += 1
-        if self.bayes.record_of[leaf, label] == NONE:
-            self.keep_to_cap(row)
         if self.asleep[leaf]:
             self.count(leaf, label, weight)
         else:
@@ -146,6 +162,7 @@ class Tree(
                 self.subspace.choose(self.bayes, leaf, row.attributes())
             self.bayes.learn(leaf, row.attributes(), label, weight)
             self.update_totals(leaf, label, weight)
+        self.keep_to_cap()
         # Inherited weights are fractions, whose rounding must not put the attempt off by a row.
         if self.weight[leaf] - self.weight_at_attempt[leaf] < self.grace_period - 1e-6:
             return False
@@ -154,57 +171,64 @@ class Tree(
 
     def learn_at(self, leaf: int, row: Row, label: int, weight: float) -> bool:
         """`score_rules` where they matter, then `absorb`."""
+        leaf, label = natural(leaf), natural(label)
         if self.leaf_prediction == ADAPTIVE:
             self.score_rules(leaf, row, label, weight)
         return self.absorb(leaf, row, label, weight)
 
     # Splitting
 
-    def search(self, leaf: int, row: Row) -> bool:
-        """Find a leaf's best test, at the end of a grace period. Returns whether it has one."""
-        self.keep_to_cap(row)
-        promise = self.weight[leaf] - self.bayes.class_weights[leaf, self.majority[leaf]]
-        if self.asleep[leaf] and promise > 2 * self.least_promise:
+    def may_search(self, leaf: int) -> bool:
+        """Whether a test could be of use, at the end of a grace period. It may wake the leaf."""
+        errors = self.weight[leaf] - self.bayes.class_weights[leaf, self.majority[leaf]]
+        if self.asleep[leaf] and errors > 2 * self.least_promise:
             self.asleep[leaf] = 0
-        if (
-            self.bayes.learned_classes[leaf] == 0
-            or promise < 1e-9 * self.weight[leaf]
-            or self.is_full()
-        ):
+        is_mixed = errors >= 1e-9 * self.weight[leaf]
+        return is_mixed and self.bayes.learned_classes[leaf] > 0 and not self.is_full()
+
+    def search(self, leaf: int, row: Row) -> bool:
+        """Have the splitter find a leaf's best test. Returns whether it has one."""
+        if not self.may_search(leaf):
             return False
         self.splitter.search(self.bayes, leaf, row.attributes())
         return self.splitter.merit > -math.inf
 
-    def hoeffding_bound(self, leaf: int, confidence: float) -> float:
-        merit_range = math.log(max(2, self.class_range[leaf])) / math.log(2)
-        return math.sqrt(merit_range**2 * math.log(1 / confidence) / (2 * self.weight[leaf]))
+    def bound(self, leaf: int, confidence: float) -> float:
+        return hoeffding_bound(gain_range(self.class_range[leaf]), confidence, self.weight[leaf])
 
     def should_split(self, leaf: int, row: Row) -> bool:
         if not self.search(leaf, row):
             return False
-        bound = self.hoeffding_bound(leaf, self.split_confidence)
+        bound = self.bound(leaf, self.split_confidence)
         return self.splitter.merit - self.splitter.runner_up > bound or bound < self.tie_threshold
 
     def split(self, leaf: int, row: Row) -> int:
         """A new node with the test that `search` found. It is up to the caller to link it."""
-        nodes, best, test = self.nodes, self.splitter, self.new_leaf()
+        test = self.new_leaf()
+        for label in range(self.class_range[leaf]):
+            self.inherit(test, label, self.bayes.class_weights[leaf, label])
+        self.install(test, leaf, row.attributes())
+        return test
+
+    def install(self, test: int, searched: int, row: Attributes) -> None:
+        """Give a node without branches the best test of the node just searched, and new leaves."""
+        nodes, bayes, best = self.nodes, self.bayes, self.splitter
         nodes.kind[test], nodes.column[test] = best.kind, best.column
         nodes.threshold[test] = best.threshold
         nodes.branch_out(test, best.branches)
-        for label in range(self.class_range[leaf]):
-            self.inherit(test, label, self.bayes.class_weights[leaf, label])
         for branch in range(best.branches):
+            if branch >= 2 and self.is_full():
+                break
             child = self.new_leaf()
-            nodes.link(nodes.first_link[test] + branch, child)
-            for label in range(self.bayes.learned_classes[leaf]):
-                record = self.bayes.record_of[leaf, label]
+            for label in range(bayes.learned_classes[searched]):
+                record = bayes.record_of[searched, label]
                 if record != NONE:
-                    self.inherit(
-                        child,
-                        label,
-                        best.branch_weight(self.bayes, row.attributes(), record, branch),
-                    )
-        return test
+                    self.inherit(child, label, best.branch_weight(bayes, row, record, branch))
+            if branch < row.widest or self.weight[child] > 0:
+                nodes.link(nodes.first_link[test] + branch, child)
+            else:  # a rare value gets its leaf when it first comes
+                nodes.release(child)
+        self.keep_to_cap()
 
     def inherit(self, node: int, label: int, weight: float) -> None:
         if weight != NO_ENTRY:
@@ -234,31 +258,29 @@ class Tree(
 
     # The memory cap
 
-    def node_bytes(self) -> int:
-        bayes = self.bayes
-        masks = bayes.numeric_mask.shape[1] + bayes.nominal_mask.shape[1]
-        words = self.words_of_node + 2 * len(bayes.votes) + masks
-        return 8 * (words * self.nodes.node_pool.used + 2 * self.nodes.link_pool.used)
+    @interpreted
+    def add_nodes(self) -> None:
+        capacity = next_capacity(self.capacity, NODE_SHARE * self.max_bytes / self.node_bytes + 4)
+        self.capacity = self.nodes.capacity = self.bayes.models = capacity
+        for state in self, self.nodes, self.bayes:
+            state.grow()
 
+    @inline
     def is_full(self) -> bool:
-        """Nodes may take half of the memory, which leaves the rest to the leaves' statistics."""
-        return self.node_bytes() > self.max_bytes / 2
+        """Whether there is no room for more nodes. Up to twice the links in use are allocated."""
+        nodes, links = self.nodes.node_pool.used, 2 * self.nodes.link_pool.used
+        return self.node_bytes * nodes + _LINK_BYTES * links > NODE_SHARE * self.max_bytes
 
-    def keep_to_cap(self, row: Row) -> None:
-        record_bytes = self.bayes.record_bytes(row.attributes())
-        records = self.bayes.pool.used
-        if records > 0 and self.node_bytes() + records * record_bytes > self.max_bytes:
-            self.save_memory(record_bytes)
+    @inline
+    def allocated(self) -> int:
+        nodes = self.node_bytes * self.capacity + _LINK_BYTES * self.nodes.link_capacity
+        return self.fixed_bytes + nodes + self.bayes.allocated()
+
+    @inline
+    def keep_to_cap(self) -> None:
+        if self.allocated() > self.max_bytes and self.bayes.records > 1:
+            self.save_memory()
 
     @interpreted
-    def save_memory(self, record_bytes: int) -> None:
-        """Put the leaves that make the fewest errors to sleep, until a quarter is free again."""
-        bayes, end = self.bayes, self.nodes.node_pool.end
-        records = np.count_nonzero(bayes.record_of[:end], axis=1)
-        promise = self.weight[:end] - bayes.class_weights[:end].max(axis=1)
-        leaves = np.flatnonzero(records)
-        leaves = leaves[np.argsort(-promise[leaves], kind="stable")]
-        budget = 0.75 * (self.max_bytes - self.node_bytes())
-        for leaf in leaves[np.cumsum(records[leaves]) * record_bytes > budget][::-1]:
-            bayes.release_records(leaf)
-            self.asleep[leaf], self.least_promise = 1, promise[leaf]
+    def save_memory(self) -> None:
+        save_memory(self)

@@ -1,11 +1,13 @@
 """Rows as vectors of numbers, for linear models and distances."""
 
-from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
-from kappaplus.compiled import State, interpreted, sized
+from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix
+from kappaplus.compiled import State, interpreted, scratch, sized
 from kappaplus.compiled.lanes import LANES
 from kappaplus.compiled.vectors import fill
+from kappaplus.learners.core.recent import RecentRows
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.literature.scaler import MOST_VALUES, Scaler
+from kappaplus.learners.core.scaler import MOST_VALUES, Scaler
+from kappaplus.storage.migration import Saved
 
 _UNPLACED = 0
 
@@ -20,9 +22,9 @@ class Encoder(State, dynamic=("learn", "read")):
     place_of: IntMatrix = sized("features", MOST_VALUES)  # a number is filed as value 0
     width: int = 1
     room: int = LANES  # the width, padded
-    raw: Floats = sized("room")
+    raw: Floats = scratch("room")
     scales: Floats = sized("room")  # that bring differences of `raw` vectors to one scale
-    standardised: Floats = sized("room")
+    standardised: Floats = scratch("room")
 
     def __init__(self) -> None:
         super().__init__(scaler=Scaler())
@@ -36,7 +38,7 @@ class Encoder(State, dynamic=("learn", "read")):
                 code = int(value) if nominal else 0
                 if self.place_of[column, code] == _UNPLACED:
                     self.add_place(column, code)
-                scale = 1.0 if nominal else self.scaler.scales[column]
+                scale = 1.0 if nominal else self.scaler.scale[column]
                 self.scales[self.place_of[column, code]] = scale
         self.read(row)
 
@@ -70,29 +72,27 @@ class Encoder(State, dynamic=("learn", "read")):
         self.width = 1
 
 
-class Recent(State, dynamic=("add",)):
-    """The raw vectors of the latest labelled rows. Row number n is at ``n % capacity``."""
+class RecentVectors(RecentRows, version=2):
+    """The latest labelled rows as their `Encoder.raw` vectors."""
 
     encoder: Encoder
-    capacity: int
-    seen: int
     room: int = LANES
-    vectors: FloatMatrix = sized("capacity", "room")
-    labels: Ints = sized("capacity")
+    values: FloatMatrix = sized("capacity", "room")
 
     def __init__(self, capacity: int) -> None:
         super().__init__(encoder=Encoder(), capacity=capacity)
 
-    def add(self, row: Row, label: int) -> None:
+    def upgrade(self, saved: Saved, version: int) -> None:
+        saved.rename("vectors", "values")
+        saved.start_new("past", "weights")
+
+    def add(self, row: Row, label: int, weight: float) -> bool:
         self.encoder.learn(row)
         if self.room < self.encoder.room:
             self.room = self.encoder.room
             self.grow()
-        index = self.seen % self.capacity
-        for place in range(self.room):
-            self.vectors[index, place] = self.encoder.raw[place]
-        self.labels[index] = label
-        self.seen += 1
+        self.put(self.encoder.raw, label, weight)
+        return self.seen >= self.capacity
 
     @interpreted
     def forget(self) -> None:

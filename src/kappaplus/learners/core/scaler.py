@@ -1,4 +1,4 @@
-"""Running means and deviations, for learners that need their inputs on one scale or in bins."""
+"""Rows as standard scores or as bins, for learners that need their inputs on one scale."""
 
 import math
 from statistics import NormalDist
@@ -6,53 +6,51 @@ from statistics import NormalDist
 import numpy as np
 
 from kappaplus.common.arrays import Floats, Ints
-from kappaplus.compiled import State, interpreted, sized
+from kappaplus.compiled import State, interpreted, scratch, sized
 from kappaplus.learners.core.attributes import LARGEST
 from kappaplus.learners.core.row import Row
+from kappaplus.learners.core.scales import RunningScales, clipped
+from kappaplus.storage.migration import Saved
 
 MOST_VALUES = 16  # of a nominal feature; later ones count as missing, which bounds the memory
 NO_BIN = MOST_VALUES
 _FARTHEST = 100.0  # deviations
 
 
-class Scaler(State, dynamic=("learn",)):
+class Scaler(RunningScales, version=2):
     """Numbers are taken from their column's first value, so that a large offset costs no digits."""
 
-    counts: Floats = sized("features")
     origins: Floats = sized("features")
-    means: Floats = sized("features")
-    scatters: Floats = sized("features")
-    scales: Floats = sized("features")  # 1 / deviation; 0 until the column has varied
+
+    def upgrade(self, saved: Saved, version: int) -> None:
+        saved["variance"] = saved["scatters"] / np.maximum(saved["counts"], 1)
+        for old, new in ("counts", "seen"), ("means", "mean"), ("scales", "scale"):
+            saved.rename(old, new)
+        saved.start_new("memory", "outlier")
 
     def learn(self, row: Row) -> None:
         for column in range(len(row.values)):
             if row.is_nominal[column] or math.isnan(row.values[column]):
                 continue
-            if self.counts[column] == 0:
-                self.origins[column] = self.shifted(row, column)
-            value = self.shifted(row, column)
-            gap = value - self.means[column]
-            self.counts[column] += 1
-            self.means[column] += gap / self.counts[column]
-            self.scatters[column] += gap * (value - self.means[column])
-            if self.scatters[column] > 1e-200:
-                self.scales[column] = math.sqrt(self.counts[column] / self.scatters[column])
+            if self.seen[column] == 0:
+                self.origins[column] = clipped(row.values[column], LARGEST)
+            self.add(column, self.shifted(row, column))
 
     def shifted(self, row: Row, column: int) -> float:
         """A missing value is taken to be the mean."""
         value = row.values[column]
         if math.isnan(value):
-            return self.means[column]
-        return min(max(value, -LARGEST), LARGEST) - self.origins[column]
+            return self.mean[column]
+        return clipped(value, LARGEST) - self.origins[column]
 
     def standardised(self, row: Row, column: int) -> float:
-        score = (self.shifted(row, column) - self.means[column]) * self.scales[column]
-        return min(max(score, -_FARTHEST), _FARTHEST)
+        score = (self.shifted(row, column) - self.mean[column]) * self.scale[column]
+        return clipped(score, _FARTHEST)
 
     @interpreted
     def forget(self) -> None:
-        for array in self.dump().values():
-            array.fill(0)
+        self.clear()
+        self.origins.fill(0)
 
 
 class Bins(State, dynamic=("read",)):
@@ -60,7 +58,7 @@ class Bins(State, dynamic=("read",)):
 
     scaler: Scaler
     edges: Floats
-    codes: Ints = sized("features")
+    codes: Ints = scratch("features")
 
     def __init__(self, count: int) -> None:
         edges = [NormalDist().inv_cdf(edge / count) for edge in range(1, count)]
