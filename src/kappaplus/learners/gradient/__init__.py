@@ -1,0 +1,1 @@
+"""Streaming gradient boosting, and the regression trees that it is made of."""

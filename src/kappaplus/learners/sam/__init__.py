@@ -1,0 +1,1 @@
+"""Nearest neighbours with a self-adjusting memory."""
