@@ -94,6 +94,8 @@ def test_what_would_leave_a_bad_address_is_refused():
         Fan(sinks=[Pool()])
     with pytest.raises(TypeError, match="needs its 'sinks'"):
         Fan()
+    with pytest.raises(TypeError, match="would overwrite"):
+        type("Late", (Pool,), {}, dynamic=("take",))
     with pytest.raises(TypeError, match="addresses"):
         pickle.dumps(new_fan())
 

@@ -12,6 +12,7 @@ TREE = "HoeffdingTree(grace_period=20, split_confidence=0.2)"
 QUICK = {
     "AdaptiveRandomForest": "AdaptiveRandomForest(n_models=7)",
     "StreamingRandomPatches": "StreamingRandomPatches(n_models=7)",
+    "SGBT": "SGBT(n_models=10)",
     "TASVM": "TASVM(window=40, n_windows=2)",
 }
 # With periods and limits so short that all the rare work happens.
@@ -29,6 +30,10 @@ BUSY = [
     "DWM(n_models=4, period=3)",
     "KNN(k=3, window=50)",
     "SeasonalNaive(5)",
+    "EFDT(grace_period=10, split_confidence=0.3, reevaluation_period=7)",
+    "SAMKNN(k=3, max_rows=100, min_window=10)",
+    "AMF(n_models=2, max_megabytes=0.05)",
+    "SGBT(n_models=3, grace_period=5, max_megabytes=0.1)",
 ]
 NESTED = [
     f"SWT({TREE}, lags=3)",

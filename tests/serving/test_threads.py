@@ -2,6 +2,7 @@
 
 import pickle
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -99,6 +100,23 @@ def test_a_growing_forest_serves_and_learns_in_every_thread():
 
     assert sum(together(work)) > 0.2 * THREADS * 1500
     assert sorted(model.schema.classes) == list(range(16))
+
+
+def test_a_model_of_another_library_takes_turns_too():
+    class Tally:
+        rows = 0
+
+        def learn_one(self, x, y):
+            rows = self.rows
+            time.sleep(0)
+            self.rows = rows + 1
+
+        def predict_one(self, x):
+            return self.rows == 200 * THREADS
+
+    model = kp.Learner.coerce(Tally)
+    together(lambda _: [model.learn_one({"x": 1.0}, row % 2 == 0) for row in range(200)])
+    assert model.predict_one({"x": 1.0}) is True
 
 
 class Slow(Monitor):

@@ -74,6 +74,8 @@ class State:
         cls._versions = cls._versions | {cls: (stored_as or cls.__name__, version)}
         note_source(cls.__module__)
         if dynamic:
+            if any(field.offset <= len(dynamic) for field in cls.fields.values()):
+                raise TypeError(f"{cls.__name__}'s method pointers would overwrite a base's fields")
             cls.interface, cls.dynamic_methods = cls, dynamic
             cls.word_count += len(dynamic)
         cls.fields, cls.defaults = dict(cls.fields), dict(cls.defaults)
