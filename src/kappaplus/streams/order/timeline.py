@@ -32,9 +32,8 @@ class Timeline:
 
     def __init__(self, source: RawTable, roles: Roles, options: ReadOptions) -> None:
         self._roles, self._options = roles, options
-        peeked = PeekedTable(source, roles.undropped())
-        self._sample = sample = peeked.first.head(sample_size(len(source.columns)))
-        self.table: RawTable = peeked
+        self.table: RawTable = PeekedTable(source, roles.undropped())
+        self._sample = sample = self.table.first.head(sample_size(len(source.columns)))
         self.time: TimeColumn | None = None
         self.end: Times | None = None
         self.clock = Clock(simultaneous=False)
@@ -154,6 +153,7 @@ class Timeline:
         roles, sample, has_ties = self._roles, self._sample, survey.has_ties
         sorts = table.repeatable and survey.steps_back > 0
         if sorts:
+            self.table = table  # which ends the first pass, and frees its buffers
             self.table = stored = StoredTable(table, roles.undropped(), self._read)
             first = next(stored.read(roles.undropped()))
             sample, has_ties = first.head(sample_size(len(table.columns))), stored.has_ties
