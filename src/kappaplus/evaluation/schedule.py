@@ -33,8 +33,8 @@ class Schedule:
     are revealed: the order in which they appear would tell of labels that are still on their way.
     """
 
-    def __init__(self, schema: Schema, options: ScheduleOptions | int = 0) -> None:
-        self.options = options if isinstance(options, ScheduleOptions) else ScheduleOptions(options)
+    def __init__(self, schema: Schema, options: ScheduleOptions | None = None) -> None:
+        self.options = options or ScheduleOptions()
         self.rows = 0
         self.blind_rows = 0  # that arrived before any label was revealed
         self.unscored = {"before_first_label": 0, "no_label": 0, "pending": 0}
