@@ -41,6 +41,8 @@ def test_a_saved_model_answers_as_it_did(path):
 def test_pickles_answer_as_they_did(folder):
     with zipfile.ZipFile(folder / "pickles.zip") as zipped:
         loaded = {name: pickle.loads(zipped.read(name)) for name in zipped.namelist()}
+    untrained, new = loaded.pop("untrained"), kp.OzaBag(kp.Perceptron(), n_models=2)
+    assert fixtures.later_answers(untrained) == fixtures.later_answers(new)
     for name, subject in loaded.items():
         later = (
             fixtures.later_answers if isinstance(subject, kp.Learner) else fixtures.later_signals
