@@ -93,21 +93,29 @@ def alarm_test(rows: Block, learner: str, detector: str, seed=1, trials=TRIALS) 
     return AlarmExperiment(scheduled, as_learner(learner)).test(as_detector(detector), trials)
 
 
-def called_better(make, learner, detector, streams, trials=TRIALS, verdict="verdict") -> float:
+def called_better(make, learner, detector, streams) -> float:
     made = ((seed, make(np.random.default_rng([SEED, seed]))) for seed in range(streams))
-    tests = (alarm_test(rows, learner, detector, seed, trials) for seed, rows in made)
-    return float(np.mean([getattr(test, verdict) == "better" for test in tests]))
+    tests = (alarm_test(rows, learner, detector, seed) for seed, rows in made)
+    return float(np.mean([test.verdict == "better" for test in tests]))
+
+
+def passes_timing(detector: str, streams: int, rows: int = 3_001, trials: int = TRIALS) -> float:
+    """With MajorityClass, which gains most from restarts, and a label that switches at 5%."""
+    verdicts = []
+    for seed in range(streams):
+        random = np.random.default_rng(seed)
+        labels = (random.integers(2) + np.cumsum(random.random(rows) < 0.05)) % 2
+        test = alarm_test(
+            Block(np.zeros((rows, 1)), labels), "MajorityClass", detector, seed, trials
+        )
+        verdicts.append(test.timing_verdict)
+    return verdicts.count("better") / streams
 
 
 def blind(streams: int = 400) -> None:
-    """The test against random times alone."""
-    learners, make = ["MajorityClass", "NaiveBayes"], partial(sticky, run=10, rows=3_001)
-    header("Detector", learners)
+    header("Detector", ["Passes"])
     for detector in BLIND:
-        shares = [
-            called_better(make, m, detector, streams, TRIALS, "timing_verdict") for m in learners
-        ]
-        line(f"`{detector}`", [f"{share:.1%}" for share in shares])
+        line(f"`{detector}`", [f"{passes_timing(detector, streams):.1%}"])
 
 
 def steady(streams: int = 100) -> None:
@@ -126,11 +134,9 @@ def steady(streams: int = 100) -> None:
 
 
 def drift(streams: int = 100) -> None:
-    detectors = ["ADWIN", "LongRunDetector", "DDM"]
-    header("Stream", [f"`{detector}`" for detector in detectors])
+    header("Stream", ["`ADWIN` called `better`"])
     for kind, make in DRIFTING.items():
-        shares = [called_better(make, "NaiveBayes", name, streams) for name in detectors]
-        line(kind, [f"{share:.0%}" for share in shares])
+        line(kind, [f"{called_better(make, 'NaiveBayes', 'ADWIN', streams):.0%}"])
 
 
 if __name__ == "__main__":

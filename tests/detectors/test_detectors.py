@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import kappaplus as kp
+from benchmarks.false_alarms import false_alarms
+from kappaplus.detectors.catalog import DETECTOR_MODULES
 
 
 def alarms(detector, inputs):
@@ -86,3 +88,11 @@ def test_blind_detectors_keep_their_rate():
 def test_an_error_detector_refuses_what_is_no_error(value):
     with pytest.raises(kp.InputError, match="1 for an error"):
         kp.DDM().update(value)
+
+
+@pytest.mark.parametrize("detector", DETECTOR_MODULES)
+def test_the_manual_has_the_detectors_false_alarm_rate(request, detector):
+    manual = (request.config.rootpath / "docs" / "detectors.md").read_text(encoding="utf-8")
+    table = manual.partition("## False alarms")[2]
+    row = next(line for line in table.splitlines() if line.startswith(f"| `{detector}` |"))
+    assert row.split(" | ")[2] == false_alarms(detector, "20% errors")

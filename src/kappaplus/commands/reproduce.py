@@ -70,6 +70,11 @@ def reproduce(
         out: A folder for the page, each figure as a PDF, and each table as CSV and LaTeX. Without
             one, nothing is written.
         progress: Called with a stage's name, the rows done and their total.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> result = kp.reproduce(out="paper")  # doctest: +SKIP
+        >>> result.plot("table2_dots")  # doctest: +SKIP
     """
     running = RunOptions.among(options)
     folder = None if out is None else ReportFolder(out)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import kappaplus as kp
-from benchmarks.alarm_size import STEADY, alarm_test, called_better, drifting, sticky
+from benchmarks.alarm_size import STEADY, alarm_test, called_better, drifting, passes_timing
 from kappaplus.analysis.alarms.compact import CompactAlarmTest
 from kappaplus.analysis.alarms.experiment import p_value
 from kappaplus.analysis.alarms.scheduled import ScheduledRows
@@ -22,8 +22,7 @@ def test_the_p_value_counts_the_observed_run_and_ties():
 
 @pytest.mark.parametrize("detector", ["RandomAlarm(0.01)", "PeriodicAlarm(20)"])
 def test_a_blind_detector_is_seldom_called_better(detector):
-    make = partial(sticky, run=10, rows=300)
-    assert 0 < called_better(make, "MajorityClass", detector, 100, 19, "timing_verdict") <= 0.1
+    assert 0 < passes_timing(detector, streams=200, rows=397, trials=19) <= 0.08
 
 
 @pytest.mark.parametrize("kind", ["Runs of 40", "Runs, inputs 0.95", "Shared days"])

@@ -28,7 +28,7 @@ def test_the_block_length_follows_the_dependence():
         time_scale(SCHEMA, rows)
         for rows in (made(drifting), made(sticky, 10), made(sticky, 40), made(following, 0.97))
     )
-    assert (independent.block_rows, independent.dependent) == (16, False)
+    assert (independent.block_rows, independent.runs) == (16, False)
     assert 40 <= short.block_rows <= long.block_rows / 2
     assert inputs.block_rows >= 130
 

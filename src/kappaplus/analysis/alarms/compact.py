@@ -25,14 +25,12 @@ class CompactAlarmTest:
     """Call `update` with each block in turn, and then `result`. Only the first rows are kept."""
 
     def __init__(
-        self, schema: Schema, schedule: ScheduleOptions | None = None, *, jobs: int = 1, **old: int
+        self, schema: Schema, schedule: ScheduleOptions | None = None, *, jobs: int = 1
     ) -> None:
         self._held = HeldRows(MAX_CELLS, MAX_ROWS)
         self._schema, self._jobs = schema, jobs
         # The rows that an audit scores may all come after these.
-        self._options = replace(
-            schedule or ScheduleOptions(**old), warm_up=None, last=None, end=None
-        )
+        self._options = replace(schedule or ScheduleOptions(), warm_up=None, last=None, end=None)
 
     def update(self, block: Block) -> None:
         self._held.add(block)

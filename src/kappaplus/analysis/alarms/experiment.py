@@ -4,6 +4,7 @@ does that need drift, or only runs?"""
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from operator import call
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -144,7 +145,7 @@ class AlarmExperiment:
         scale = time_scale(schema, rows, by_entity=_reads_past_labels(self.learner))
         shuffle = BlockShuffle(schema, rows, scale.block_rows, scale.period)
         if scale.too_short or shuffle.blocks < LEAST_SEASONS:
-            return DriftTest(scale.block_rows, scale.dependent)
+            return DriftTest(scale.block_rows, scale.runs)
         tasks = [partial(self._on_copy, shuffle, detector, index) for index in range(copies)]
         runs = self._each("Shuffled blocks", tasks, copying=True)
         mean, gain = _mean(runs), own.accuracy - own.plain_accuracy
@@ -152,7 +153,7 @@ class AlarmExperiment:
         observed, *others = ((run.accuracy - plain) / (run.alarms + 1) for run in [own, *runs])
         return DriftTest(
             block_rows=max(scale.block_rows, round(len(rows) / shuffle.blocks)),
-            dependent=scale.dependent,
+            runs=scale.runs,
             copies=copies,
             p_value=p_value(_COUNTED_GAIN * observed, others) if min(gain, observed) > 0 else 1.0,
             accuracy=mean.accuracy,
@@ -199,11 +200,11 @@ class AlarmExperiment:
         """Tasks that are ``copying`` the rows run on only as many threads as memory allows."""
         rows = self.scheduled.rows
         fitting = max(1, MAX_CELLS // (rows.x.size + 10 * len(rows))) if copying else self._jobs
-        results = []
-        pool = ThreadPoolExecutor(min(self._jobs, fitting))
+        jobs, results = min(self._jobs, fitting), []
+        pool = ThreadPoolExecutor(jobs)
         try:
-            for future in [pool.submit(task) for task in tasks]:
-                results.append(future.result())
+            for result in (pool.map if jobs > 1 else map)(call, tasks):
+                results.append(result)
                 if self._progress:
                     self._progress(stage, len(results), len(tasks))
         finally:

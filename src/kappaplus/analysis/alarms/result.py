@@ -33,7 +33,7 @@ class DriftTest:
     """
 
     block_rows: int
-    dependent: bool  # whether neighbouring rows resemble each other at all
+    runs: bool  # whether neighbouring labels resemble each other at all
     copies: int = 0
     p_value: float | None = None  # the chance that a copy gains as much for each alarm
     accuracy: float | None = None  # with the detector, as a mean over the copies

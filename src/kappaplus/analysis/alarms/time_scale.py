@@ -26,7 +26,7 @@ _MOST_CELLS, _MOST_INPUTS, _MOST_CLASSES, _LONGEST_PERIOD = 2_000_000, 32, 4, 4_
 class TimeScale(NamedTuple):
     block_rows: int
     period: int  # of the labels, which divides `block_rows`; 1 if there is none
-    dependent: bool  # whether neighbouring rows resemble each other at all
+    runs: bool  # whether neighbouring labels resemble each other at all
     too_short: bool  # whether the stream is, for blocks that hold its runs
 
 
@@ -34,7 +34,7 @@ def time_scale(schema: Schema, rows: Block, by_entity: bool = False) -> TimeScal
     """With ``by_entity``, a block also holds the runs of each entity's own labels."""
     longest = len(rows) // _LEAST_BLOCKS
     if longest < _LEAST_ROWS:
-        return TimeScale(_LEAST_ROWS, 1, dependent=False, too_short=True)
+        return TimeScale(_LEAST_ROWS, 1, runs=False, too_short=True)
     labels = _filled(rows.labels)
     reach, long_runs = _label_reach(labels, longest)
     if by_entity and rows.entities is not None:
@@ -43,6 +43,7 @@ def time_scale(schema: Schema, rows: Block, by_entity: bool = False) -> TimeScal
         gap = max(1, int(np.median(gaps))) if len(gaps) else 1
         own_reach, own_long_runs = _label_reach(labels[order], max(1, longest // gap))
         reach, long_runs = max(reach, own_reach * gap), long_runs or own_long_runs
+    runs = reach > 0
     lags, inputs = _autocorrelations(_coarse_inputs(schema, rows), longest)
     reach = max([reach, *(_reach(lags, r) for r in inputs if r[lags <= longest][-1] < _TREND)])
 
@@ -50,7 +51,7 @@ def time_scale(schema: Schema, rows: Block, by_entity: bool = False) -> TimeScal
     wanted = min(max(_LEAST_ROWS, _REACHES_IN_A_BLOCK * reach), longest)
     periods = min(-(-wanted // period), max(1, longest // period))
     too_short = long_runs and period < longest
-    return TimeScale(periods * period, period, reach > 0 or period > 1, too_short)
+    return TimeScale(periods * period, period, runs, too_short)
 
 
 def _label_reach(labels: Ints, longest: int) -> tuple[int, bool]:

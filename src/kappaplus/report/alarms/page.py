@@ -38,7 +38,8 @@ def alarm_page(test: AlarmTest, dataset: str) -> Page:
         Section("Alarm probability", [tables.sweep_table(test)] if test.sweep else []),
         Section("Method", _method(test)),
     ]
-    answer, lead = wording.alarm_sentence(test), wording.gain_sentence(test)
+    answer, evidence = wording.answer(test)
+    lead = f"{evidence} {wording.gain_sentence(test)}".strip()
     return Page(f"Alarm test on {dataset}", answer, sections, lead, facts)
 
 

@@ -12,9 +12,14 @@ _LISTED_ALARMS = 8
 
 def alarm_sentence(test: AlarmTest) -> str:
     """The answer. It starts with the detector's name or a figure, so it can follow a comma."""
+    return " ".join(answer(test)).strip()
+
+
+def answer(test: AlarmTest) -> tuple[str, str]:
+    """A headline, and what it should not be quoted without."""
     detector, drift = name(test.detector), test.drift_test
     if not test.alarms:
-        return f"{detector} raised no alarm, so there is no timing to test."
+        return f"{detector} raised no alarm, so there is no timing to test.", ""
     ours, random = _apart(test.accuracy, test.random_accuracy)
     moved = (
         f"its {counted(test.alarms, 'alarm')} moved to random times "
@@ -22,20 +27,22 @@ def alarm_sentence(test: AlarmTest) -> str:
     )
     if test.timing_verdict != "better":
         relation = "does worse than" if test.timing_verdict == "worse" else "cannot be told from"
-        return f"{detector} {relation} {moved}."
+        return f"{detector} {relation} {moved}.", ""
 
     if drift.accuracy is None:
-        text = (
-            f"{detector} beats {moved}, but the stream is too short to tell whether it finds "
-            "drift or follows runs."
+        claim = f"{detector} may find drift or only follow runs: the stream is too short to tell."
+        evidence = f"It beats {moved}, which either would do."
+    elif cause := _cause_other_than_drift(test):
+        claim, evidence = (
+            f"{_remaining(test)}: {cause}.",
+            f"It beats {moved}, but that needs no drift.",
         )
-    elif _follows_runs(test):
-        text = f"{_remaining(test)}: it follows runs. That is enough to beat {moved}."
     elif drift.passed:
-        text = f"{detector} finds drift. It beats {moved}, and {_on_copies(test)}."
+        claim, evidence = f"{detector} finds drift.", f"It beats {moved}, and {_on_copies(test)}."
     else:
-        text = f"{detector} beats {moved}, but is not shown to find drift: {_on_copies(test)}."
-    return f"{text} {_trails(test)}".strip()
+        claim = f"{detector} is not shown to find drift."
+        evidence = f"It beats {moved}, but {_on_copies(test)}."
+    return claim, f"{evidence} {_trails(test)}".strip()
 
 
 def gain_sentence(test: AlarmTest) -> str:
@@ -67,7 +74,7 @@ def drift_sentence(test: AlarmTest) -> str:
     shuffled, ours = _apart(drift.accuracy, test.accuracy)
     text = (
         f"With blocks of about {counted(drift.block_rows, 'row')} in random order, the detector "
-        f"scores {shuffled} with {number(drift.alarms, 1)} alarms on average. On the stream it "
+        f"scores {shuffled} with {number(drift.alarms)} alarms on average. On the stream it "
         f"scores {ours} with {test.alarms:,}."
     )
     if test.gain <= 0:
@@ -96,10 +103,8 @@ def detection_sentence(scores: DriftScores) -> str:
 
 
 def sweep_caption(test: AlarmTest) -> str:
-    """The sweep starts at ρ = 0."""
-
     def most(scores: list[float]) -> str:
-        gain = max(scores) - scores[0]
+        gain = _best_gain(scores)
         return f"up to {_points(gain, 1)}" if gain >= _NOTHING else "nothing"
 
     ordered = most([point.accuracy for point in test.sweep])
@@ -119,10 +124,19 @@ def _on_copies(test: AlarmTest) -> str:
     )
 
 
-def _follows_runs(test: AlarmTest) -> bool:
+def _cause_other_than_drift(test: AlarmTest) -> str:
+    """Of the detector's gain, if most of it remains without drift and the figures show why."""
     drift = test.drift_test
-    remains = drift.remaining_share is not None and drift.remaining_share >= _MOST_OF_IT
-    return remains and drift.dependent and not drift.passed and test.gain >= _NOTHING
+    if drift.passed or test.gain < _NOTHING or (drift.remaining_share or 0) < _MOST_OF_IT:
+        return ""
+    if test.sweep and _best_gain([p.shuffled_accuracy for p in test.sweep]) > test.gain / 2:
+        return "random restarts help this learner even on shuffled rows"
+    return "it follows runs" if drift.runs else ""
+
+
+def _best_gain(sweep: list[float]) -> float:
+    """Over the first point, at which ρ is 0."""
+    return max(sweep) - sweep[0]
 
 
 def _remaining(test: AlarmTest) -> str:

@@ -43,17 +43,26 @@ def curve_chart(
     lines += [(curves.baselines["majority"], {"color": GREY})] * majority
     lines += [(curves.baselines["no_change"], {"color": INK, "zorder": 4})]
 
+    # The paper's axis, widened if it would cut a curve off.
+    values = np.array([getattr(curve, measure) for curve, _ in lines], float)
+    lowest, (low, high) = float(np.nanmin(values)), _LIMITS[measure]
+    low = min(0 if majority else low, lowest - 0.05 * abs(lowest))
+    logarithmic = low < 2 * _LIMITS["kappa_plus"][0]
+
     def draw(axes: "Axes") -> None:
-        for curve, style in lines:
-            values = np.array(getattr(curve, measure), float)
-            axes.plot(curves.rows, values, label=curve.learner, linewidth=0.8, **style)
-        low, high = _LIMITS[measure]
-        axes.set(xlim=(0, evaluation.rows), ylim=(0 if majority else low, high), xlabel="Row")
+        for (curve, style), series in zip(lines, values, strict=True):
+            axes.plot(curves.rows, series, label=curve.learner, linewidth=0.8, **style)
+        if logarithmic:
+            axes.set_yscale("symlog", linthresh=1)
+            axes.set_yticks([1, 0, *(-(10**power) for power in range(int(np.log10(-low)) + 1))])
+            axes.minorticks_off()
+        axes.set(xlim=(0, evaluation.rows), ylim=(low, high), xlabel="Row")
         axes.set_ylabel("Accuracy" if measure == "accuracy" else MEASURES[measure])
         count_axis(axes.xaxis)
         percent_axis(axes.yaxis)
 
-    return Chart(name, title, draw, height=2.4)
+    caption = "Below −100% the scale is logarithmic." * logarithmic
+    return Chart(name, title, draw, caption, height=2.4)
 
 
 def prior_chart(evaluation: Evaluation) -> Chart:
