@@ -217,3 +217,23 @@ def test_a_grids_cell_gets_the_figures_of_the_command(verdict):
     cell = detector_figures(open_stream(ABRUPT), *parts, verdict=verdict)
     assert cell.items() <= whole.items()
     assert ("verdict" in cell) == verdict
+
+
+def test_a_class_metric_is_that_of_evaluate(frame):
+    result = kp.alarms(frame, detector="EDDM", metric="macro_f1", trials=3)
+    evaluated = kp.evaluate(frame, [kp.DriftReset("NaiveBayes", "EDDM"), "NaiveBayes"])
+    scores = [score["metrics"]["macro_f1"] for score in evaluated.to_dict()["results"]]
+    assert [result.accuracy, result.plain_accuracy] == pytest.approx(scores)
+    assert "Macro F1 %" in str(result)
+    with pytest.raises(kp.InputError, match="not by brier"):
+        kp.alarms(frame, metric="brier")
+
+
+def test_a_delay_in_time_moves_the_window_of_a_known_drift():
+    labels = np.repeat([0, 1], [600, 400])
+    table = pd.DataFrame({"day": pd.date_range("2024-01-01", periods=1_000), "x": 0.0, "y": labels})
+    options = {"drifts": [600], "tolerance": 20, "trials": 3, "time": "day"}
+    result = kp.alarms(table, "MajorityClass", "DDM", delay="50d", **options)
+    assert (result.detection.detector.detected, result.delay) == (1, "50d")
+    assert result.detection.detector.delay == pytest.approx(50, abs=1)
+    assert "with labels 50d late" in result.render("html")

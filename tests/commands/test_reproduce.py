@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 
 import kappaplus as kp
@@ -58,6 +59,17 @@ def test_a_row_is_what_evaluate_gives_for_its_learner(data):
         (score,) = kp.evaluate("electricity", row["learner"], drop=drop).to_dict()["results"]
         assert figures["measured"] == pytest.approx(100 * score["accuracy"])
         assert figures["verdict"] == score["verdict"]
+
+
+def test_the_methods_said_to_beat_no_change_are_those_whose_interval_does(data, result):
+    ahead = [row["name"] for row in data["table2"] if (row["kappa_plus_interval"] or [0])[0] > 0]
+    assert ahead
+    assert f"clearly beat No-Change: {', '.join(ahead)}." in " ".join(str(result).split())
+
+
+def test_no_curve_leaves_its_axes(result):
+    (axes,) = result.plot("covertype_kappa_plus").axes
+    assert all(np.nanmin(line.get_ydata()) >= axes.get_ylim()[0] for line in axes.lines)
 
 
 def test_random_alarms_lead_from_the_majority_to_no_change(data):

@@ -34,25 +34,30 @@ THIRD_AUE = Row(
     "bore this name in MOA until August 2012.",
 )  # fmt: skip
 
+# Where naive Bayes rules every class out, MOA predicts the first and we use the class counts. That
+# moves some of Table 1's figures by a point, so its rows ask for MOA's way.
+_BAYES, _TREE = "NaiveBayes(fallback=False)", "HoeffdingTree(fallback=False)"
+_QUICK_TREE = "HoeffdingTree(grace_period=100, split_confidence=0.01, fallback=False)"
+
 TABLE_1 = (
     Row(
-        "LeveragingBag", 88.6, "LeveragingBag", 8.83, 0.62,
+        "LeveragingBag", 88.6, f"LeveragingBag({_TREE})", 8.83, 0.62,
         reason="Today's MOA also gives about 90.3. In January 2013 it began to count a row's "
         "weight in its Gaussian estimates, which affects every bagged learner.",
     ),
-    Row("AdaHoeffdingOptionTree", 86.7, "AdaHoeffdingOptionTree", 1.61, 0.71),
+    Row("AdaHoeffdingOptionTree", 86.7, "AdaHoeffdingOptionTree(fallback=False)", 1.61, 0.71),
     Row(NO_CHANGE, 85.3, "NoChange"),
-    Row("SingleClassifierDrift EDDM", 84.9, "DriftReset(NaiveBayes, EDDM)", 1.00, 0.00),
-    Row("OzaBagADWIN", 84.5, "OzaBagADWIN", 3.81, 0.21),
-    Row("HoeffdingAdaptiveTree", 83.6, "HoeffdingAdaptiveTree", 0.97, 0.02),
+    Row("SingleClassifierDrift EDDM", 84.9, f"DriftReset({_BAYES}, EDDM)", 1.00, 0.00),
+    Row("OzaBagADWIN", 84.5, f"OzaBagADWIN({_TREE})", 3.81, 0.21),
+    Row("HoeffdingAdaptiveTree", 83.6, "HoeffdingAdaptiveTree(fallback=False)", 0.97, 0.02),
     Row(
-        "SingleClassifierDrift DDM", 82.7, "DriftReset(NaiveBayes, DDM)", 2.23, 0.00,
+        "SingleClassifierDrift DDM", 82.7, f"DriftReset({_BAYES}, DDM)", 2.23, 0.00,
         rebuilt_reason="The rebuilt file is not quite the raw one, and a small change moves all "
         "later alarms. MOA gives 84.4 on the rebuilt file and 82.7 on the raw one.",
     ),
-    Row("AccuracyUpdatedEnsemble2", 77.6, "AUE2", 5.04, 0.96),
-    Row("NaiveBayes", 74.2, "NaiveBayes", 0.30, 0.01),
-    Row("AccuracyUpdatedEnsemble1", 72.8, "AUE1", 7.25, 0.74),
+    Row("AccuracyUpdatedEnsemble2", 77.6, f"AUE2({_QUICK_TREE})", 5.04, 0.96),
+    Row("NaiveBayes", 74.2, _BAYES, 0.30, 0.01),
+    Row("AccuracyUpdatedEnsemble1", 72.8, f"AUE1({_QUICK_TREE})", 7.25, 0.74),
     Row("AccuracyWeightedEnsemble", 71.1, "AWE", 6.33, 0.37),
     THIRD_AUE,
     Row("MajorityClass", 57.5, "MajorityClass", 0.20, 0.00),
@@ -60,17 +65,15 @@ TABLE_1 = (
 
 # What `THIRD_AUE` might have been.
 AUE_CANDIDATES = {
-    "AUE1 as it is": "AUE1",
-    "AUE1 with naive Bayes leaves": "AUE1(HoeffdingTree(grace_period=100, split_confidence=0.01, "
-    "leaf_prediction='naive_bayes'))",
-    "AUE1 with majority leaves": "AUE1(HoeffdingTree(grace_period=100, split_confidence=0.01, "
-    "leaf_prediction='majority'))",
-    "AUE1 with default trees": "AUE1(HoeffdingTree)",
-    "AUE1 with naive Bayes members": "AUE1(NaiveBayes)",
-    "AUE1 with 10 voters": "AUE1(n_models=10)",
-    "AUE1 with no reserve": "AUE1(n_stored=15)",
-    "AUE1 with chunks of 1,000": "AUE1(chunk_size=1000)",
-    "AUE2 with 15 voters": "AUE2(n_models=15)",
+    "AUE1 as it is": f"AUE1({_QUICK_TREE})",
+    "AUE1 with naive Bayes leaves": f"AUE1({_QUICK_TREE[:-1]}, leaf_prediction='naive_bayes'))",
+    "AUE1 with majority leaves": f"AUE1({_QUICK_TREE[:-1]}, leaf_prediction='majority'))",
+    "AUE1 with default trees": f"AUE1({_TREE})",
+    "AUE1 with naive Bayes members": f"AUE1({_BAYES})",
+    "AUE1 with 10 voters": f"AUE1({_QUICK_TREE}, n_models=10)",
+    "AUE1 with no reserve": f"AUE1({_QUICK_TREE}, n_stored=15)",
+    "AUE1 with chunks of 1,000": f"AUE1({_QUICK_TREE}, chunk_size=1000)",
+    "AUE2 with 15 voters": f"AUE2({_QUICK_TREE}, n_models=15)",
 }
 
 _OTHER_ROWS = "The published figure is probably for other rows."

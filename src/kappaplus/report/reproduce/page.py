@@ -92,8 +92,12 @@ def _methods(found: Reproduction) -> list[Measured]:
 
 
 def _winners(methods: Sequence[Measured], with_price: bool = True) -> list[str]:
+    """Those whose interval for κ+ lies above 0."""
     scores = {m.row.name: m.score if with_price else m.without_price for m in methods}
-    return [name for name, score in scores.items() if score and score.verdict == "better"]
+    lows = {
+        name: s.kappa_plus_interval[0] for name, s in scores.items() if s and s.kappa_plus_interval
+    }
+    return [name for name, low in lows.items() if low is not None and low > 0]
 
 
 def _table1_sentence(found: Reproduction) -> str:
@@ -108,10 +112,12 @@ def _table2_sentence(found: Reproduction) -> str:
     methods = _methods(found)
     winners, without_price = _winners(methods), _winners(methods, with_price=False)
     names = f": {', '.join(winners)}" if winners else ""
+    better = [m.row.name for m in methods if m.score and m.score.verdict == "better"]
     return (
         f"Rerun under one protocol, {len(winners)} of Table 2's {len(methods)} methods clearly "
         f"beat No-Change{names}. Without nswprice, on which the label is a rule, "
-        f"{', '.join(without_price) or 'none'} did. Many of ours are reconstructions."
+        f"{', '.join(without_price) or 'none'} did. Against the strongest blind baseline, "
+        f"{', '.join(better) or 'none'} got the verdict better. Many of ours are reconstructions."
     )
 
 
@@ -180,8 +186,8 @@ def _dependence(found: Reproduction) -> Section:
 def _simple_learners(electricity: Evaluation) -> Section:
     assert electricity.curves is not None
     text = (
-        "The slides' “magic classifier” is No-Change. From here on, each point covers the last "
-        f"{number(electricity.curves.window)} rows, and Electricity is the embedded data."
+        "The slides' “magic classifier” is No-Change. Each point covers the last "
+        f"{number(electricity.curves.window)} rows. From here on, Electricity is the embedded data."
     )
     charts = [
         curve_chart("simple_accuracy", "Accuracy", electricity, "accuracy", SIMPLE, majority=True),
@@ -206,6 +212,8 @@ def _adaptive_learners(name: str, evaluation: Evaluation) -> Section:
         for stem, suffix, shown in (("", "", ADAPTIVE), ("_swt", " with SWT", AUGMENTED))
     ]
     text = f"SWT shows a learner the last label. That takes κ+ {changes}."
+    assert evaluation.curves is not None
+    text += f" Each point covers the last {number(evaluation.curves.window)} rows."
     return Section(f"The slides: HAT and Leveraging Bagging on {name}", [text, *charts])
 
 

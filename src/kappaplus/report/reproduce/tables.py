@@ -40,8 +40,9 @@ def table1(found: Reproduction) -> Table:
 def table2(found: Reproduction) -> Table:
     caption = (
         "Table 2 on the embedded Electricity data. Published figures are quoted, each under its "
-        "own protocol. Ours are test-then-train on all rows; the last three columns are without "
-        "nswprice. A reconstruction is our reading of a method whose paper we lacked."
+        "own protocol. Ours are test-then-train on all rows, with a verdict against the strongest "
+        "blind baseline; the last three columns are without nswprice. "
+        "A reconstruction is our reading of a method whose paper we lacked."
     )
     return _literature("table2", found.table2, caption)
 
