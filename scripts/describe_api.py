@@ -139,7 +139,8 @@ def reference() -> str:
 
 def public_methods(name: str) -> list[Any]:
     """Those of a base class that users call, which are the ones with an example."""
-    members = vars(getattr(kp, name)).values() if name in BASES else ()
+    ancestors = getattr(kp, name).__mro__ if name in BASES else ()
+    members = [member for ancestor in ancestors for member in vars(ancestor).values()]
     return [one for one in members if inspect.isfunction(one) and ">>>" in (one.__doc__ or "")]
 
 

@@ -36,7 +36,10 @@ import kappaplus.learners.drift_reset
 import kappaplus.learners.ensembles.accuracy_weighted
 import kappaplus.learners.ensembles.bagging
 import kappaplus.learners.ensembles.forest
+import kappaplus.learners.ensembles.imbalance
+import kappaplus.learners.ensembles.smooth_boost
 import kappaplus.learners.ensembles.weighted_majority
+import kappaplus.learners.gradient.sgbt
 import kappaplus.learners.knn
 import kappaplus.learners.literature.adwin_bayes
 import kappaplus.learners.literature.calds
@@ -51,12 +54,15 @@ import kappaplus.learners.literature.tasvm
 import kappaplus.learners.naive_bayes
 import kappaplus.learners.perceptron
 import kappaplus.learners.retrain.learner
+import kappaplus.learners.sam.learner
 import kappaplus.learners.seasonal
 import kappaplus.learners.swt
 import kappaplus.learners.temporal.ensemble
 import kappaplus.learners.temporal_correction
 import kappaplus.learners.trees.adaptive
+import kappaplus.learners.trees.efdt
 import kappaplus.learners.trees.hoeffding
+import kappaplus.learners.trees.mondrian
 import kappaplus.learners.trees.option
 import kappaplus.recipes.pickling
 import kappaplus.streams.generators.agrawal
@@ -90,43 +96,112 @@ class ADWINNaiveBayes(kappaplus.learners.literature.adwin_bayes.ADWINNaiveBayes)
 
     So each estimate forgets when its own frequency changes, and the others keep their evidence.
     Built from a summary of the paper. Our choices: the bins, a floor of 1e-6 on the estimates, and
-    normalising each feature's. The weights of rows are ignored."""
+    normalising each feature's. The weights of rows are ignored.
+
+    Args:
+        delta: The confidence of ADWIN. Smaller values give fewer alarms.
+        n_bins: The number of bins for a numeric feature."""
     def __init__(self, *, delta: float = 0.002, n_bins: int = 5) -> None: ...
+
+class AMF(kappaplus.learners.trees.mondrian.AMF):
+    """Random trees that each average all their own prunings (Mourtada, Gaïffas and Scornet 2021).
+
+    This is the aggregated Mondrian forest, as in River. A tree splits at random where a row falls
+    outside the box around the earlier ones, so splits favour features with large units. A nominal
+    feature becomes indicators, a missing number is the mean, and the weights of rows are ignored.
+
+    Args:
+        n_models: The number of trees.
+        step: How strongly a pruning's past log loss counts against its weight.
+        prior: The count that each class starts with in each node.
+        split_pure: Also split a node whose rows all have the new row's class.
+        max_megabytes: The cap on the memory of all trees together. At it they stop splitting, and
+            go on counting.
+        seed: Of its random draws. By default the run's."""
+    def __init__(self, *, n_models: int = 10, step: float = 1.0, prior: float = 0.5, split_pure: bool = False, max_megabytes: float = 1024.0, seed: int | None = None) -> None: ...
 
 class AUE1(kappaplus.learners.ensembles.accuracy_weighted.AUE1):
     """The first accuracy-updated ensemble (Brzezinski and Stefanowski 2011).
 
     It is `AWE` with the inverse error as weight, in which voters that beat random guessing also
-    learn each new chunk."""
+    learn each new chunk.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: How many of the stored members vote.
+        n_stored: How many members are kept.
+        chunk_size: The number of rows in a chunk. Nothing is learned until the first is complete.
+        n_folds: Of the cross-validation that gives a new member its weight.
+        seed: Of the folds. By default the run's."""
     def __init__(self, learner: typing.Any = ..., *, n_models: int = 15, n_stored: int = 30, chunk_size: int = 500, n_folds: int = 10, seed: int | None = None) -> None: ...
 
 class AUE2(kappaplus.learners.ensembles.accuracy_weighted.AUE2):
     """The second accuracy-updated ensemble (Brzezinski and Stefanowski 2014).
 
-    After each chunk a new member, taken to be perfect, replaces the worst. Then all learn it."""
+    After each chunk of rows, the members are weighted by their errors on it, and a new member,
+    which is assumed to make none, replaces the worst. Then all members learn the chunk.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The number of members.
+        chunk_size: The number of rows in a chunk. Nothing is learned until the first is complete."""
     def __init__(self, learner: typing.Any = ..., *, n_models: int = 10, chunk_size: int = 500) -> None: ...
 
 class AWE(kappaplus.learners.ensembles.accuracy_weighted.AWE):
-    """The accuracy-weighted ensemble (Wang et al. 2003).
+    """An ensemble with a member for each chunk of rows, weighted by accuracy (Wang et al. 2003).
 
-    Each chunk trains one model, which never learns again. The best ``n_models`` of ``n_stored``
-    vote, by how far they beat random guessing on the last chunk. A default member abstains on
-    a row 38.6 standard deviations from all its classes, which is where MOA's densities vanish."""
+    A member never learns again. The best vote, each by how far it beat random guessing on the last
+    chunk. A default member abstains on a row 38.6 standard deviations from all its classes, which
+    is where MOA's densities vanish.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: How many of the stored members vote.
+        n_stored: How many members are kept.
+        chunk_size: The number of rows in a chunk. Nothing is learned until the first is complete.
+        n_folds: Of the cross-validation that gives a new member its weight.
+        seed: Of the folds. By default the run's."""
     def __init__(self, learner: typing.Any = ..., *, n_models: int = 15, n_stored: int = 30, chunk_size: int = 500, n_folds: int = 10, seed: int | None = None) -> None: ...
 
 class AdaHoeffdingOptionTree(kappaplus.learners.trees.option.AdaHoeffdingOptionTree):
     """A Hoeffding tree in which a row may follow several tests at once (Pfahringer et al. 2007).
 
     The leaves reached vote by their recent accuracy (Bifet et al. 2009). As in MOA,
-    ``max_options`` counts over the whole tree."""
+    ``max_options`` counts over the whole tree.
+
+    Args:
+        grace_period: The weight that a leaf learns between its attempts to split.
+        split_confidence: The chance of a wrong split that the Hoeffding bound allows.
+        tie_threshold: A leaf splits even without a clear winner once the bound is below this.
+        n_thresholds: How many evenly spaced thresholds are tried on a numeric feature.
+        binary_splits: Test one nominal value against the rest, never all of them at once.
+        max_deviations: A leaf's naive Bayes rules a class out for a row that is this many standard
+            deviations away, and abstains if that leaves no class.
+        fallback: If a leaf's naive Bayes rules every class out, predict from its class counts.
+            With False the leaf abstains, as in MOA.
+        max_megabytes: The cap on the memory that the tree allocates. Near it, the leaves that make
+            the fewest errors keep only their class counts.
+        max_options: The most alternative tests, counting the first way through the tree as one.
+        option_confidence: Like ``split_confidence``, for adding a test beside an existing one."""
     def __init__(self, *, grace_period: int = 200, split_confidence: float = 1e-07, tie_threshold: float = 0.05, n_thresholds: int = 10, binary_splits: bool = False, max_deviations: float | None = None, fallback: bool = True, max_megabytes: float = 32.0, max_options: int = 5, option_confidence: float = 0.1) -> None: ...
 
 class AdaptiveRandomForest(kappaplus.learners.ensembles.forest.AdaptiveRandomForest):
     """Bagged trees in which each leaf sees a random share of the features (Gomes et al. 2017).
 
     On a warning a tree starts a successor in the background, which replaces it on a drift.
-    Unlike in MOA, the trees draw their features independently of one another."""
-    def __init__(self, learner: typing.Any = 'HoeffdingTree(grace_period=50, split_confidence=0.01)', *, n_models: int = 100, feature_share: float = 0.6, poisson_mean: float = 6.0, warning_delta: float = 0.01, drift_delta: float = 0.001, seed: int | None = None) -> None: ...
+    Unlike in MOA, the trees draw their features independently of one another.
+
+    Args:
+        learner: The tree that each member is a copy of.
+        n_models: The number of trees.
+        feature_share: The share of the features that a leaf sees.
+        poisson_mean: The mean of the Poisson weight with which a member learns a row.
+        warning_delta: The confidence of the ADWIN whose alarm starts a tree's successor.
+        drift_delta: The confidence of the ADWIN whose alarm replaces the tree.
+        max_megabytes: The cap on the memory of all trees and their successors together, which get
+            equal shares. The cap of ``learner`` holds too.
+        seed: Of its random draws. By default the run's."""
+    def __init__(self, learner: typing.Any = 'HoeffdingTree(grace_period=50, split_confidence=0.01)', *, n_models: int = 100, feature_share: float = 0.6, poisson_mean: float = 6.0, warning_delta: float = 0.01, drift_delta: float = 0.001, max_megabytes: float = 1024.0, seed: int | None = None) -> None: ...
 
 class Agrawal(kappaplus.streams.generators.agrawal.Agrawal):
     """Nine facts about a loan applicant (Agrawal, Imielinski and Swami, 1993).
@@ -171,7 +246,17 @@ class CALDS(kappaplus.learners.literature.calds.CALDS):
     stored models are then scored by their error on those rows and by how like their own context the
     rows are, and the best takes over if it beats the class priors. Built from the abstract of a
     follow-up paper. Our choices: the parameters, all inputs as the context, and discarding the
-    longest idle model."""
+    longest idle model.
+
+    Args:
+        learner: The learner that each stored model is a copy of.
+        detector: The drift detector that watches the errors.
+        n_models: The most models that are stored.
+        sample_size: The number of rows on which stored models are compared after a drift.
+        context_share: The weight of a familiar context, against that of a low error, in that
+            comparison.
+        equivalence: A model is not stored if its agreement with a stored one, from -1 to 1, is
+            above this."""
     def __init__(self, learner: typing.Any = 'NaiveBayes', detector: typing.Any = 'DDM', *, n_models: int = 20, sample_size: int = 50, context_share: float = 0.5, equivalence: float = 0.9) -> None: ...
 
 class CUSUM(kappaplus.detectors.cusum.CUSUM):
@@ -197,10 +282,16 @@ class DDM(kappaplus.detectors.ddm.DDM):
     def __init__(self, *, min_rows: int = 30, warning_level: float = 2.0, drift_level: float = 3.0) -> None: ...
 
 class DWM(kappaplus.learners.ensembles.weighted_majority.DWM):
-    """Dynamic weighted majority (Kolter and Maloof 2007).
+    """Dynamic weighted majority: a vote whose members come and go (Kolter and Maloof 2007).
 
-    Once a ``period``, experts that are wrong lose weight, and a new one joins if the ensemble is
-    wrong. ``n_models`` is the most that are kept."""
+    Once a ``period``, members that are wrong lose weight, and a new one joins if the vote is wrong.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The most members that are kept. The lightest makes way for a new one.
+        period: The number of rows between changes of the weights.
+        penalty: What the weight of a member that is wrong is multiplied by.
+        min_weight: A member is dropped below this share of the heaviest one's weight."""
     def __init__(self, learner: typing.Any = 'NaiveBayes', *, n_models: int = 100, period: int = 50, penalty: float = 0.5, min_weight: float = 0.01) -> None: ...
 
 from kappaplus.detectors.base import Detector as Detector
@@ -235,7 +326,17 @@ class EAE(kappaplus.learners.literature.eae.EAE):
     After each chunk, an evolutionary search picks ``n_models`` voters and their weights. The pool
     gains a member only when the chunk's error is ``margin`` above the mean so far. Built from the
     abstract. Our choices: the parameters, that rule, the operators, naive Bayes members, and
-    replacing the longest idle one once there are ``n_stored``."""
+    replacing the longest idle one once there are ``n_stored``.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The number of seats on the committee.
+        n_stored: The most members in the pool.
+        chunk_size: The number of rows in a chunk. Nothing is learned until the first is complete.
+        margin: How far a chunk's error must be above the mean for the pool to gain a member.
+        population: The number of candidate committees in the search.
+        generations: The number of rounds of the search.
+        seed: Of its random draws. By default the run's."""
     def __init__(self, learner: typing.Any = 'NaiveBayes', *, n_models: int = 5, n_stored: int = 30, chunk_size: int = 250, margin: float = 0.05, population: int = 50, generations: int = 30, seed: int | None = None) -> None: ...
 
 class ECDD(kappaplus.detectors.ecdd.ECDD):
@@ -260,6 +361,29 @@ class EDDM(kappaplus.detectors.eddm.EDDM):
         drift_ratio: The same, for a drift."""
     def __init__(self, *, min_errors: int = 30, warning_ratio: float = 0.95, drift_ratio: float = 0.9) -> None: ...
 
+class EFDT(kappaplus.learners.trees.efdt.EFDT):
+    """A Hoeffding tree that splits early and revises its tests later (Manapragada et al. 2018).
+
+    A leaf splits as soon as its best test beats not splitting, without waiting for it to beat the
+    second best. Inner nodes go on learning, and replace their test when another proves better.
+    As in MOA, tests are compared by their mean merit over a node's evaluations.
+
+    Args:
+        grace_period: The weight that a leaf learns between its attempts to split.
+        split_confidence: The chance of a wrong split that the Hoeffding bound allows.
+        tie_threshold: A leaf splits even without a clear winner once the bound is below this.
+        n_thresholds: How many evenly spaced thresholds are tried on a numeric feature.
+        binary_splits: Test one nominal value against the rest, never all of them at once.
+        max_deviations: A leaf's naive Bayes rules a class out for a row that is this many standard
+            deviations away, and abstains if that leaves no class.
+        fallback: If a leaf's naive Bayes rules every class out, predict from its class counts.
+            With False the leaf abstains, as in MOA.
+        max_megabytes: The cap on the memory that the tree allocates. Near it, the leaves that make
+            the fewest errors keep only their class counts.
+        reevaluation_period: Once in this many rows, the tests on that row's path are compared with
+            their rivals."""
+    def __init__(self, *, grace_period: int = 200, split_confidence: float = 1e-07, tie_threshold: float = 0.05, n_thresholds: int = 10, binary_splits: bool = False, max_deviations: float | None = None, fallback: bool = True, max_megabytes: float = 32.0, reevaluation_period: int = 2000) -> None: ...
+
 class FHDDM(kappaplus.detectors.fhddm.FHDDM):
     """Signals when a window's error rate is far above its lowest (Pesaranghader and Viktor 2016).
 
@@ -276,7 +400,12 @@ class FISH3(kappaplus.learners.literature.fish.FISH3):
     The mix of the two distances and the number of rows are those with the fewest leave-one-out
     errors on the ``k`` nearest. Built from the abstract and a description of FISH2. Our choices:
     the nearest-mean classifier, standardised inputs, a history of ``window`` rows, and ties that go
-    to time and to fewer rows. The weights of rows are ignored."""
+    to time and to fewer rows. The weights of rows are ignored.
+
+    Args:
+        k: How many of the nearest rows a training set is validated on.
+        size_step: The difference in rows between the sizes of training set that are tried.
+        window: How many of the latest rows are kept."""
     def __init__(self, *, k: int = 7, size_step: int = 5, window: int = 250) -> None: ...
 
 class GRI(kappaplus.learners.literature.gri.GRI):
@@ -284,7 +413,12 @@ class GRI(kappaplus.learners.literature.gri.GRI):
 
     Each class has a graph with a layer for each feature and a vertex for each value. An arc scores
     a mix of its coverage and its accuracy. Built from the abstract. Our choices: the parameters,
-    the bins, and scoring the row's own path instead of extracting rules first."""
+    the bins, and scoring the row's own path instead of extracting rules first.
+
+    Args:
+        forgetting: What the weight of every earlier row is multiplied by at each new one.
+        coverage_share: The weight of an arc's coverage, against that of its accuracy.
+        n_bins: The number of bins for a numeric feature."""
     def __init__(self, *, forgetting: float = 0.95, coverage_share: float = 0.5, n_bins: int = 5) -> None: ...
 
 class HDDMA(kappaplus.detectors.hddm.HDDMA):
@@ -311,17 +445,50 @@ class HDDMW(kappaplus.detectors.hddm.HDDMW):
     def __init__(self, *, drift_confidence: float = 0.001, warning_confidence: float = 0.005, weight: float = 0.05, two_sided: bool = False) -> None: ...
 
 class HoeffdingAdaptiveTree(kappaplus.learners.trees.adaptive.HoeffdingAdaptiveTree):
-    """A Hoeffding tree whose every test watches its own errors (Bifet and Gavaldà 2009).
+    """A Hoeffding tree that replaces branches after drift (Bifet and Gavaldà 2009).
 
-    When ADWIN finds that they rose, an alternate leaf starts to learn beside the test, and takes
-    its place once it is better or, as in MOA, as soon as it splits."""
+    ADWIN watches the errors below each test. When they rise, an alternate leaf starts to learn
+    beside the test. It takes the test's place once it is better or, as in MOA, as soon as it
+    splits.
+
+    Args:
+        grace_period: The weight that a leaf learns between its attempts to split.
+        split_confidence: The chance of a wrong split that the Hoeffding bound allows.
+        tie_threshold: A leaf splits even without a clear winner once the bound is below this.
+        n_thresholds: How many evenly spaced thresholds are tried on a numeric feature.
+        binary_splits: Test one nominal value against the rest, never all of them at once.
+        max_deviations: A leaf's naive Bayes rules a class out for a row that is this many standard
+            deviations away, and abstains if that leaves no class.
+        fallback: If a leaf's naive Bayes rules every class out, predict from its class counts.
+            With False the leaf abstains, as in MOA.
+        max_megabytes: The cap on the memory that the tree allocates. Near it, the leaves that make
+            the fewest errors keep only their class counts.
+        leaf_prediction: How a leaf predicts: by its ``"majority"`` class, by ``"naive_bayes"``, or
+            ``"adaptive"``, by whichever has been right more often there.
+        delta: The confidence of ADWIN. Smaller values give fewer alarms.
+        seed: Of its random draws. By default the run's."""
     def __init__(self, *, grace_period: int = 200, split_confidence: float = 1e-07, tie_threshold: float = 0.05, n_thresholds: int = 10, binary_splits: bool = False, max_deviations: float | None = None, fallback: bool = True, max_megabytes: float = 32.0, leaf_prediction: typing.Literal['majority', 'naive_bayes', 'adaptive'] = 'adaptive', delta: float = 0.002, seed: int | None = None) -> None: ...
 
 class HoeffdingTree(kappaplus.learners.trees.hoeffding.HoeffdingTree):
-    """The very fast decision tree, VFDT (Domingos and Hulten 2000).
+    """A decision tree that grows as rows arrive: the VFDT of Domingos and Hulten (2000).
 
-    Every ``grace_period`` rows a leaf splits if its best test beats the next by more than the
-    Hoeffding bound. Adaptive leaves use naive Bayes unless the majority has been right more often."""
+    Every ``grace_period`` rows a leaf splits if the information gain of its best test beats that of
+    the next by more than the Hoeffding bound. It never forgets.
+
+    Args:
+        grace_period: The weight that a leaf learns between its attempts to split.
+        split_confidence: The chance of a wrong split that the Hoeffding bound allows.
+        tie_threshold: A leaf splits even without a clear winner once the bound is below this.
+        n_thresholds: How many evenly spaced thresholds are tried on a numeric feature.
+        binary_splits: Test one nominal value against the rest, never all of them at once.
+        max_deviations: A leaf's naive Bayes rules a class out for a row that is this many standard
+            deviations away, and abstains if that leaves no class.
+        fallback: If a leaf's naive Bayes rules every class out, predict from its class counts.
+            With False the leaf abstains, as in MOA.
+        max_megabytes: The cap on the memory that the tree allocates. Near it, the leaves that make
+            the fewest errors keep only their class counts.
+        leaf_prediction: How a leaf predicts: by its ``"majority"`` class, by ``"naive_bayes"``, or
+            ``"adaptive"``, by whichever has been right more often there."""
     def __init__(self, *, grace_period: int = 200, split_confidence: float = 1e-07, tie_threshold: float = 0.05, n_thresholds: int = 10, binary_splits: bool = False, max_deviations: float | None = None, fallback: bool = True, max_megabytes: float = 32.0, leaf_prediction: typing.Literal['majority', 'naive_bayes', 'adaptive'] = 'adaptive') -> None: ...
 
 class Hyperplane(kappaplus.streams.generators.moving.Hyperplane):
@@ -357,7 +524,11 @@ class KNN(kappaplus.learners.knn.KNN):
     """A vote of the ``k`` nearest of the latest ``window`` rows (Bifet et al., SAC 2013).
 
     As in MOA, numbers are scaled by their range in the window, a missing value is as far away as
-    it could be, rows that tie with the farthest neighbour vote too, and weights are ignored."""
+    it could be, rows that tie with the farthest neighbour vote too, and weights are ignored.
+
+    Args:
+        k: How many neighbours vote.
+        window: How many of the latest rows are kept."""
     def __init__(self, k: int = 10, *, window: int = 1000) -> None: ...
 
 class KSWIN(kappaplus.detectors.kswin.KSWIN):
@@ -397,7 +568,11 @@ class LambdaPerceptron(kappaplus.learners.literature.lambda_perceptron.LambdaPer
     Each class's sigmoid unit descends the sum of its past losses, discounted by λ, and λ descends
     the newest loss. Old gradients are kept as they were, so λ acts as momentum. Built from the
     abstract. Our choices: log loss, both rates, standardised inputs, and λ from 0.5 to 0.999,
-    starting at 0.9. The weights of rows are ignored."""
+    starting at 0.9. The weights of rows are ignored.
+
+    Args:
+        learning_rate: The step of gradient descent on the coefficients.
+        forgetting_rate: The step of gradient descent on λ."""
     def __init__(self, *, learning_rate: float = 0.01, forgetting_rate: float = 0.001) -> None: ...
 
 class LearnCDS(kappaplus.learners.literature.learn_nse.LearnCDS):
@@ -406,7 +581,17 @@ class LearnCDS(kappaplus.learners.literature.learn_nse.LearnCDS):
     After Ditzler and Polikar (2013). Each row of that class gets ``oversampling`` synthetic ones,
     on the way to one of its ``k`` nearest in the chunk. Built from a description of the first
     author's code, whose members are CART trees. Our choices: those of `LearnNSE`, and scoring
-    members on the real rows only."""
+    members on the real rows only.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The most members that are kept.
+        chunk_size: The number of rows in a chunk. Nothing is learned until the first is complete.
+        slope: How steeply the weight of old errors falls.
+        memory: The age, in chunks, at which an error counts half.
+        oversampling: The number of synthetic rows for each row of the rarest class.
+        k: How many of a row's nearest neighbours a synthetic row may lean towards.
+        seed: Of its random draws. By default the run's."""
     def __init__(self, learner: typing.Any = 'NaiveBayes', *, n_models: int = 50, chunk_size: int = 250, slope: float = 0.5, memory: int = 10, oversampling: int = 2, k: int = 3, seed: int | None = None) -> None: ...
 
 class LearnNSE(kappaplus.learners.literature.learn_nse.LearnNSE):
@@ -415,7 +600,14 @@ class LearnNSE(kappaplus.learners.literature.learn_nse.LearnNSE):
     After Elwell and Polikar (2011). Errors count most on the rows that the ensemble got wrong, and
     are averaged over a member's last ``memory`` chunks or so. A member that is no use has no vote,
     and returns when its concept does. Built from a description of the authors' group's code. Our
-    choices: naive Bayes members, and replacing the lightest one once there are ``n_models``."""
+    choices: naive Bayes members, and replacing the lightest one once there are ``n_models``.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The most members that are kept.
+        chunk_size: The number of rows in a chunk. Nothing is learned until the first is complete.
+        slope: How steeply the weight of old errors falls.
+        memory: The age, in chunks, at which an error counts half."""
     def __init__(self, learner: typing.Any = 'NaiveBayes', *, n_models: int = 50, chunk_size: int = 250, slope: float = 0.5, memory: int = 10) -> None: ...
 
 from kappaplus.learners.base import Learner as Learner
@@ -423,7 +615,14 @@ from kappaplus.learners.base import Learner as Learner
 from kappaplus.common.errors import LearnerError as LearnerError
 
 class LeveragingBag(kappaplus.learners.ensembles.bagging.LeveragingBag):
-    """Adaptive online bagging with heavier weights, for more varied members (Bifet et al. 2010)."""
+    """Adaptive online bagging with heavier weights, for more varied members (Bifet et al. 2010).
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The number of members.
+        poisson_mean: The mean of the Poisson weight with which a member learns a row.
+        delta: The confidence of ADWIN. Smaller values give fewer alarms.
+        seed: Of its random draws. By default the run's."""
     def __init__(self, learner: typing.Any = 'HoeffdingTree', *, n_models: int = 10, poisson_mean: float = 6.0, seed: int | None = None, delta: float = 0.002) -> None: ...
 
 class LocalDetection(kappaplus.learners.literature.local_detection.LocalDetection):
@@ -432,7 +631,21 @@ class LocalDetection(kappaplus.learners.literature.local_detection.LocalDetectio
     Every node runs naive Bayes under DDM on the rows that reach it. On a drift its subtree becomes
     a leaf, which learns those rows of the warning that are among the last ``memory``. Built from
     the abstract of a precursor. Our choices: a Hoeffding tree with the usual parameters, and the
-    memory."""
+    memory.
+
+    Args:
+        grace_period: The weight that a leaf learns between its attempts to split.
+        split_confidence: The chance of a wrong split that the Hoeffding bound allows.
+        tie_threshold: A leaf splits even without a clear winner once the bound is below this.
+        n_thresholds: How many evenly spaced thresholds are tried on a numeric feature.
+        binary_splits: Test one nominal value against the rest, never all of them at once.
+        max_deviations: A leaf's naive Bayes rules a class out for a row that is this many standard
+            deviations away, and abstains if that leaves no class.
+        fallback: If a leaf's naive Bayes rules every class out, predict from its class counts.
+            With False the leaf abstains, as in MOA.
+        max_megabytes: The cap on the memory that the tree allocates. Near it, the leaves that make
+            the fewest errors keep only their class counts.
+        memory: How many of the latest rows are kept, for a new leaf to learn from."""
     def __init__(self, *, grace_period: int = 200, split_confidence: float = 1e-07, tie_threshold: float = 0.05, n_thresholds: int = 10, binary_splits: bool = False, max_deviations: float | None = None, fallback: bool = True, max_megabytes: float = 32.0, memory: int = 1000) -> None: ...
 
 class LongRunDetector(kappaplus.detectors.long_run.LongRunDetector):
@@ -486,24 +699,76 @@ class NoChange(kappaplus.learners.baselines.NoChange):
     probability is how often that label has come again, but never below another class's."""
     def __init__(self) -> None: ...
 
+class OOB(kappaplus.learners.ensembles.imbalance.OOB):
+    """Online bagging that oversamples the rarer classes (Wang, Minku and Yao 2015).
+
+    A member learns a row with a Poisson weight, whose mean is the recent share of the commonest
+    class over that of the row's class.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The number of members.
+        decay: What the classes' recent shares are multiplied by at each row.
+        seed: Of its random draws. By default the run's."""
+    def __init__(self, learner: typing.Any = 'HoeffdingTree', *, n_models: int = 10, decay: float = 0.9, seed: int | None = None) -> None: ...
+
 class OneLayerNetwork(kappaplus.learners.literature.one_layer.OneLayerNetwork):
     """Sigmoid units fitted exactly to fading rows (reconstructs Martínez-Rego et al. 2011).
 
     The error is measured before the sigmoid, which makes training a weighted least-squares problem.
     Built from the abstract and the group's later solver. Our choices: both parameters, targets of
-    0.05 and 0.95, and standardised inputs."""
+    0.05 and 0.95, and standardised inputs.
+
+    Args:
+        forgetting: What the weight of every earlier row is multiplied by at each new one.
+        ridge: The penalty on the squared coefficients."""
     def __init__(self, *, forgetting: float = 0.99, ridge: float = 0.01) -> None: ...
 
+class OnlineSmoothBoost(kappaplus.learners.ensembles.smooth_boost.OnlineSmoothBoost):
+    """Online boosting whose weights stay moderate, even on noisy rows (Chen, Lin and Lu 2012).
+
+    Each member learns a row the more lightly, the more of the members before it got that row
+    right. Unlike in MOA, this weight multiplies the row's own instead of replacing it.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The number of members.
+        edge: How far above chance each member is assumed to be. Larger values lighten the easy rows
+            faster."""
+    def __init__(self, learner: typing.Any = 'HoeffdingTree', *, n_models: int = 10, edge: float = 0.1) -> None: ...
+
 class OzaBag(kappaplus.learners.ensembles.bagging.OzaBag):
-    """Online bagging: each member learns each row with a Poisson weight (Oza and Russell 2001)."""
+    """Online bagging: each member learns each row with a Poisson weight (Oza and Russell 2001).
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The number of members.
+        poisson_mean: The mean of the Poisson weight with which a member learns a row.
+        seed: Of its random draws. By default the run's."""
     def __init__(self, learner: typing.Any = 'HoeffdingTree', *, n_models: int = 10, poisson_mean: float = 1.0, seed: int | None = None) -> None: ...
 
 class OzaBagADWIN(kappaplus.learners.ensembles.bagging.OzaBagADWIN):
-    """Online bagging that resets its worst member when ADWIN finds drift (Bifet et al. 2009)."""
+    """Online bagging that resets its worst member when ADWIN finds drift (Bifet et al. 2009).
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The number of members.
+        poisson_mean: The mean of the Poisson weight with which a member learns a row.
+        delta: The confidence of ADWIN. Smaller values give fewer alarms.
+        seed: Of its random draws. By default the run's."""
     def __init__(self, learner: typing.Any = 'HoeffdingTree', *, n_models: int = 10, poisson_mean: float = 1.0, seed: int | None = None, delta: float = 0.002) -> None: ...
 
 class OzaBagASHT(kappaplus.learners.ensembles.bagging.OzaBagASHT):
-    """Online bagging of trees whose size limits are 1, 2, 4 and so on (Bifet et al. 2009)."""
+    """Online bagging of trees with size limits of 1, 2, 4 and so on (Bifet et al. 2009).
+
+    A tree that outgrows its limit drops its root, so the small trees follow recent rows and the
+    large ones remember more.
+
+    Args:
+        learner: The tree that each member is a copy of.
+        n_models: The number of members.
+        poisson_mean: The mean of the Poisson weight with which a member learns a row.
+        seed: Of its random draws. By default the run's."""
     def __init__(self, learner: typing.Any = 'HoeffdingTree', *, n_models: int = 10, poisson_mean: float = 1.0, seed: int | None = None) -> None: ...
 
 class PageHinkley(kappaplus.detectors.page_hinkley.PageHinkley):
@@ -520,10 +785,15 @@ class PageHinkley(kappaplus.detectors.page_hinkley.PageHinkley):
     def __init__(self, *, min_rows: int = 30, tolerance: float = 0.005, threshold: float = 50.0, fading: float = 0.9999) -> None: ...
 
 class Perceptron(kappaplus.learners.perceptron.Perceptron):
-    """One sigmoid unit for each class, trained on squared error (Bifet et al. 2010).
+    """A linear model: one sigmoid unit a class, trained on squared error (Bifet et al. 2010).
 
     As in MOA, inputs are not scaled, a nominal value enters as its index, and the weights of rows
-    are ignored. Unlike in MOA, a missing value counts as 0 instead of ruining the model."""
+    are ignored. Unlike in MOA, a missing value counts as 0 instead of ruining the model, and a
+    class gets its unit when it first appears.
+
+    Args:
+        learning_rate: The step of gradient descent.
+        seed: Of the first coefficients. By default the run's."""
     def __init__(self, *, learning_rate: float = 1.0, seed: int | None = None) -> None: ...
 
 class PeriodicAlarm(kappaplus.detectors.blind.PeriodicAlarm):
@@ -599,6 +869,24 @@ class Retrain(kappaplus.learners.retrain.learner.Retrain):
             ``every``, ``window`` or 1,000 rows."""
     def __init__(self, model: typing.Any, *, every: typing.Any | None = None, window: typing.Any | None = None, detector: typing.Any | None = None, first: typing.Any | None = None) -> None: ...
 
+class SAMKNN(kappaplus.learners.sam.learner.SAMKNN):
+    """Nearest neighbours in a short-term and a long-term memory (Losing, Hammer and Wersing 2016).
+
+    The short-term memory shrinks to the latest rows whenever that lowers its error. What it drops
+    goes to the long-term memory, unless newer rows contradict it. Either of them or both together
+    vote, whichever has lately been right most often. As in MOA, distances are on unscaled inputs,
+    a nominal value enters as its index, and weights are ignored. A missing value is the mean.
+    Nothing is random until the memories are full; k-means then draws from the run's seed.
+
+    Args:
+        k: How many neighbours vote.
+        max_rows: The most points in both memories together. Beyond it, k-means halves the long-term
+            memory.
+        min_window: The smallest size that the short-term memory is cut to.
+        long_term_share: The share of ``max_rows`` that the long-term memory is filled up to before
+            it is halved."""
+    def __init__(self, k: int = 5, *, max_rows: int = 5000, min_window: int = 50, long_term_share: float = 0.4) -> None: ...
+
 class SEA(kappaplus.streams.generators.rules.SEA):
     """Three inputs on [0, 10); class 0 if x1 + x2 is at most a threshold (Street and Kim, 2001).
 
@@ -622,6 +910,26 @@ class SEED(kappaplus.detectors.seed.SEED):
         tolerance_growth: The gap grows by this many ``merge_tolerance`` with each older block.
         merge_every: The new blocks between merges."""
     def __init__(self, *, delta: float = 0.05, block_size: int = 32, merge_tolerance: float = 0.01, tolerance_growth: float = 0.8, merge_every: int = 75) -> None: ...
+
+class SGBT(kappaplus.learners.gradient.sgbt.SGBT):
+    """Gradient boosting of regression trees that adapt to drift (Gunasekara et al. 2024).
+
+    Each stage's tree learns the error that the stages before it leave in the log-odds. More than
+    two classes get a booster each. A nominal feature becomes indicators, a missing number is the
+    mean, and the weights of rows are ignored. Unlike in MOA, the probabilities are not inflated.
+
+    Args:
+        n_models: The number of stages.
+        learning_rate: What each tree's output is multiplied by.
+        feature_share: The share of the features that a stage sees.
+        grace_period: The number of rows that a leaf learns between its attempts to split.
+        split_confidence: The chance of a wrong split that the Hoeffding bound allows.
+        tie_threshold: A leaf splits even without a clear winner once the bound is below this.
+        n_thresholds: How many of a leaf's rows supply the thresholds that it tries. MOA tries them
+            all.
+        max_megabytes: The cap on the memory. At it, the trees start again one at a time.
+        seed: Of the stages' features. By default the run's."""
+    def __init__(self, *, n_models: int = 100, learning_rate: float = 0.0125, feature_share: float = 0.75, grace_period: int = 25, split_confidence: float = 0.05, tie_threshold: float = 0.05, n_thresholds: int = 16, max_megabytes: float = 1024.0, seed: int | None = None) -> None: ...
 
 class SPRT(kappaplus.detectors.sprt.SPRT):
     """Signals when a doubled error rate is much the likelier (reconstructs Ross et al. 2012).
@@ -690,8 +998,19 @@ class StreamingRandomPatches(kappaplus.learners.ensembles.forest.StreamingRandom
     """Bagged trees that each see one random share of the features (Gomes et al. 2019).
 
     Drift is handled as in `AdaptiveRandomForest`. Unlike in MOA, a promoted tree does not go on
-    to learn every row twice."""
-    def __init__(self, learner: typing.Any = 'HoeffdingTree(grace_period=50, split_confidence=0.01)', *, n_models: int = 100, feature_share: float = 0.6, poisson_mean: float = 6.0, warning_delta: float = 0.0001, drift_delta: float = 1e-05, seed: int | None = None) -> None: ...
+    to learn every row twice.
+
+    Args:
+        learner: The tree that each member is a copy of.
+        n_models: The number of trees.
+        feature_share: The share of the features that a tree sees.
+        poisson_mean: The mean of the Poisson weight with which a member learns a row.
+        warning_delta: The confidence of the ADWIN whose alarm starts a tree's successor.
+        drift_delta: The confidence of the ADWIN whose alarm replaces the tree.
+        max_megabytes: The cap on the memory of all trees and their successors together, which get
+            equal shares. The cap of ``learner`` holds too.
+        seed: Of its random draws. By default the run's."""
+    def __init__(self, learner: typing.Any = 'HoeffdingTree(grace_period=50, split_confidence=0.01)', *, n_models: int = 100, feature_share: float = 0.6, poisson_mean: float = 6.0, warning_delta: float = 0.0001, drift_delta: float = 1e-05, max_megabytes: float = 1024.0, seed: int | None = None) -> None: ...
 
 class TASVM(kappaplus.learners.literature.tasvm.TASVM):
     """A chain of SVMs, each tied to its neighbours in time (reconstructs Grinblat et al. 2011).
@@ -699,7 +1018,13 @@ class TASVM(kappaplus.learners.literature.tasvm.TASVM):
     After each window of rows the last ``n_windows`` are fitted jointly, and the newest machine
     predicts. Built from the abstract and a derivation of the dual. Our choices: the parameters, a
     linear kernel on standardised inputs, and one class against the rest. The weights of rows are
-    ignored. Needs scikit-learn."""
+    ignored. Needs scikit-learn.
+
+    Args:
+        window: The number of rows that each machine is fitted to.
+        n_windows: The number of machines in the chain.
+        coupling: The penalty on the difference between neighbouring machines.
+        cost: The SVM's C: the penalty on a row inside the margin."""
     def __init__(self, *, window: int = 100, n_windows: int = 5, coupling: float = 10.0, cost: float = 1.0) -> None: ...
 
 class TemporalCorrection(kappaplus.learners.temporal_correction.TemporalCorrection):
@@ -708,7 +1033,10 @@ class TemporalCorrection(kappaplus.learners.temporal_correction.TemporalCorrecti
     That is Bayes' rule if, given the class, the inputs say nothing about the latest label. Both
     factors are counted from the revealed labels. The transitions start from one imagined row that
     is shared out as P(y), so a label that nothing has followed yet corrects nothing. A learner
-    that is certain of one class cannot be corrected."""
+    that is certain of one class cannot be corrected.
+
+    Args:
+        learner: The learner whose probabilities are corrected."""
     def __init__(self, learner: typing.Any = 'NaiveBayes') -> None: ...
 
 class TemporalEnsemble(kappaplus.learners.temporal.ensemble.TemporalEnsemble):
@@ -721,6 +1049,20 @@ class TemporalEnsemble(kappaplus.learners.temporal.ensemble.TemporalEnsemble):
     baselines heed the weights of rows."""
     def __init__(self, *, seed: int | None = None) -> None: ...
 
+class UOB(kappaplus.learners.ensembles.imbalance.UOB):
+    """Online bagging that undersamples the commoner classes (Wang, Minku and Yao 2015).
+
+    A member learns a row with a Poisson weight, whose mean is the recent share of the rarest class
+    over that of the row's class. Among more than two classes one is nearly always absent, which
+    would stop all learning. So there a class counts as no rarer than it has been overall.
+
+    Args:
+        learner: The learner that each member is a copy of.
+        n_models: The number of members.
+        decay: What the classes' recent shares are multiplied by at each row.
+        seed: Of its random draws. By default the run's."""
+    def __init__(self, learner: typing.Any = 'HoeffdingTree', *, n_models: int = 10, decay: float = 0.9, seed: int | None = None) -> None: ...
+
 class Waveform(kappaplus.streams.generators.waveform.Waveform):
     """Three classes, each a noisy mix of two of three triangular waves (Breiman et al., 1984).
 
@@ -730,7 +1072,7 @@ class Waveform(kappaplus.streams.generators.waveform.Waveform):
         seed: For the rows; by default, the run's."""
     def __init__(self, *, rows: int | None = None, seed: int | None = None, irrelevant: bool = False) -> None: ...
 
-def alarms(data: typing.Any, learner: typing.Any = 'NaiveBayes', detector: typing.Any = None, *, drifts: collections.abc.Iterable[int] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, trials: int = 199, tolerance: int | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, limit: int | None = None, delay: typing.Any = 0, metric: typing.Optional[typing.Literal['accuracy', 'balanced_accuracy', 'macro_f1', 'g_mean', 'brier', 'log_loss', 'auc', 'average_precision', 'cost']] = None, seed: int = 1, jobs: int | None = None) -> kappaplus.commands.alarms.AlarmsResult:
+def alarms(data: typing.Any, learner: typing.Any = 'NaiveBayes', detector: typing.Any = None, *, drifts: collections.abc.Iterable[int] | None = None, progress: collections.abc.Callable[[str, int, int | None], None] | None = None, trials: int = 199, tolerance: int | None = None, separator: str | None = None, header: int | None = None, decimal: typing.Optional[typing.Literal['.', ',']] = None, date_format: str | None = None, tidy_labels: bool = False, target: str | None = None, drop: str | collections.abc.Sequence[str] = ..., nominal: str | collections.abc.Sequence[str] = ..., keep: str | collections.abc.Sequence[str] = ..., entity: str | None = None, time: str | None = None, label_time: str | None = None, limit: int | None = None, delay: typing.Any = 0, warm_up: typing.Any | None = None, metric: typing.Optional[typing.Literal['accuracy', 'balanced_accuracy', 'macro_f1', 'g_mean', 'brier', 'log_loss', 'auc', 'average_precision', 'cost']] = None, seed: int = 1, jobs: int | None = None) -> kappaplus.commands.alarms.AlarmsResult:
     """Test whether a drift detector finds drift, or only follows runs of labels.
 
     The learner is restarted at each alarm. Its accuracy is compared with that under the same
@@ -761,6 +1103,7 @@ def alarms(data: typing.Any, learner: typing.Any = 'NaiveBayes', detector: typin
         label_time: The column that says when each label arrived.
         limit: Read only this many rows.
         delay: Reveal each label this late: rows, or a time such as 2d.
+        warm_up: Learn from every row, but score only after this many rows or this time.
         metric: What verdicts rest on: accuracy, balanced_accuracy, macro_f1, g_mean, brier,
             log_loss, auc, average_precision, cost. By default, accuracy for classes and brier for a
             column of probabilities.

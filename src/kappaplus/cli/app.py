@@ -1,7 +1,9 @@
 """The commands. Each calls the public function of its name, which loads only when it is used."""
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING, Any
 
 import kappaplus as kp
@@ -170,6 +172,8 @@ def _judged(
     **options: Any,
 ) -> tuple[Status, Any]:
     report = report_path(out) if out else None
+    if report and options.get("jobs") != 1:  # Matplotlib loads while the learners run
+        Thread(target=import_module, args=["kappaplus.report.render.drawing"]).start()
     with working() as progress, running_verdict(data[0]) as watch:
         result = function(_one_stream(data), predictors, progress=progress, watch=watch, **options)
     show(result, format, report)

@@ -82,7 +82,7 @@ class Column:
         least = 10.0**-self.digits
         if self.kind == "p" and value is not None and value < least:
             return f"< {number(least, self.digits)}"
-        if self.kind == "p" and value is not None and 1 - least < value < 1:
+        if self.kind == "p" and value is not None and value > 1 - least:
             return f"> {number(1 - least, self.digits)}"
         scale = 100 if self.kind == "percent" else 1
         return number(None if value is None else scale * value, self.digits)

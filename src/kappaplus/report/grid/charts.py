@@ -159,6 +159,7 @@ def trade_off_chart(summary: Summary, layer: Layer) -> Chart:
         draw,
         "The median κ+ over the datasets. Above the dashed line a learner beats No-Change. "
         "Baselines below that line and below every learner are left out.",
+        wide=len(shown) > 2 * _MOST_LINES,  # so that the legend has room for columns
     )
 
 
