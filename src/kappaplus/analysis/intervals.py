@@ -104,7 +104,7 @@ class Estimate:
     def later(self) -> "Estimate":
         """The same figure for the second half of the stream."""
         cosines = self.cosines.later
-        scale = self.cosines.sizes.sum() / cosines.sizes.sum()
+        scale = float(self.cosines.sizes.sum() / cosines.sizes.sum())
         swings = scale * self.swings[-len(cosines.sizes) :]
         centred = swings - swings.sum() * cosines.sizes / cosines.sizes.sum()
         return cosines.estimate(

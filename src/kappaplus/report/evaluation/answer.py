@@ -161,7 +161,7 @@ def _best(group: Evaluation, results: int) -> str:
 
 def _costs(evaluation: Evaluation, score: Score) -> str:
     balanced = percent(score.metrics["balanced_accuracy"])
-    sentence = f"{name(score.learner)} scores {percent(score.accuracy)} and {balanced} on them"
+    sentence = f"{name(score.learner)} scores {percent(score.accuracy)} ({balanced} balanced)"
     if evaluation.positive is None:
         return f"{sentence}."
     if score.cost_range is None:
