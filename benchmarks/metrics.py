@@ -17,6 +17,9 @@ from kappaplus.analysis.decline import recent_decline
 from kappaplus.analysis.margins import field_of
 from kappaplus.analysis.measures import Measures
 from kappaplus.evaluation.metrics import METRICS, Goal
+from kappaplus.evaluation.scoring import Scorer
+from kappaplus.evaluation.settings import Settings
+from kappaplus.streams.stream import Block, Schema
 
 MISS_COST = 10
 MODELS = 8  # in each log, all equally good
@@ -58,7 +61,20 @@ def draw_labels(random, rows: int, share: float) -> np.ndarray:
     return (random.random(rows + 1) < share)[np.cumsum(random.random(rows) < 0.5)] * 1
 
 
-def coverage(share: float, spells, trials: int, rows: int = 20_000, long: int = 4_000_000) -> dict:
+def measured(labels, models: list[np.ndarray]) -> Measures:
+    """The models' sums alone. The baselines would take most of the time, and play no part."""
+    settings = Settings(goal=Goal(miss_cost=MISS_COST))
+    scorer = Scorer(Schema([], classes=[0, 1]), settings, len(models), range(len(models)), [])
+    scorer.forecasts = {result: scorer.forecasts[result] for result in scorer.results}
+    outputs = np.tile(labels, (scorer.tally.predictors, 1))
+    outputs[scorer.results] = np.array(models) > 0.5
+    block, every = Block(np.empty((len(labels), 0)), labels), np.ones(len(labels), bool)
+    given = dict(zip(scorer.results, map(binary, models), strict=True))
+    scorer.add(block, 1, np.zeros_like(labels), every, outputs, given)
+    return Measures(scorer)
+
+
+def coverage(share: float, spells, trials: int, rows: int = 20_000, long: int = 2_000_000) -> dict:
     """For each metric: how often its interval holds its value on a ``long`` log, and how often
     the interval for the lead of one model over an equally good one holds 0."""
     random = np.random.default_rng(11)
@@ -67,14 +83,11 @@ def coverage(share: float, spells, trials: int, rows: int = 20_000, long: int = 
     found = {name: [] for name in METRICS}
     for _ in range(trials):
         labels = draw_labels(random, rows, share)
-        models = [binary(forecasts(random, labels, share, spells)) for _ in range(MODELS)]
-        run = run_on(Labels(labels, models[0]), models, [], Goal(miss_cost=MISS_COST))
-        measures = Measures(run)
+        measures = measured(labels, [forecasts(random, labels, share, spells) for _ in range(2)])
         for name, metric in METRICS.items():
-            each = [measures.estimate(name, result) for result in run.scorer.results]
-            for own, other in zip(each, each[1:] + each[:1], strict=True):
-                held = intervals.covers(own.interval(), metric.sign * truth[name])
-                found[name].append((held, intervals.covers((own - other).interval(), 0)))
+            pair = [measures.estimate(name, result) for result in measures.scorer.results]
+            held = [intervals.covers(own.interval(), metric.sign * truth[name]) for own in pair]
+            found[name].append((np.mean(held), intervals.covers((pair[0] - pair[1]).interval(), 0)))
     return {name: np.mean(pairs, axis=0) for name, pairs in found.items()}
 
 
@@ -86,18 +99,19 @@ def declines(share, spells, trials: int, rows: int, dead: float, metric: str) ->
         labels = draw_labels(random, rows, share)
         models = [binary(forecasts(random, labels, share, spells, signal)) for _ in range(MODELS)]
         run = run_on(Labels(labels, models[0]), models, [], Goal(metric))
-        measures, schema = Measures(run), run.stream.schema
+        measures = Measures(run.scorer)
         rival = field_of(measures, metric).best
         for result in run.scorer.results:
-            found.append(recent_decline(measures, result, metric, rival, schema) is not None)
+            found.append(recent_decline(measures, result, metric, rival) is not None)
     return float(np.mean(found))
 
 
-def main(table: str = "coverage", trials: int | str = 100) -> None:
+def main(table: str = "coverage", trials: int | str = 0) -> None:
+    trials = int(trials) or {"coverage": 400, "decline": 24}[table]
     if table == "coverage":
         print_header("Positives", "Errors", *(metric.title for metric in METRICS.values()))
         for share, kind in product((0.4, 0.02), SPELLS):
-            rates = coverage(share, SPELLS[kind], int(trials)).values()
+            rates = coverage(share, SPELLS[kind], trials).values()
             print_row(f"{share:.0%}", kind, *(f"{100 * a:.1f}; {100 * b:.1f}" for a, b in rates))
         return
     logs = {"Steady, 2,000 rows": (2000, 0), "Steady, 30,000 rows": (30_000, 0)}
@@ -108,7 +122,7 @@ def main(table: str = "coverage", trials: int | str = 100) -> None:
         [(0.4, "accuracy"), (0.02, "brier"), (0.02, "auc")], spells
     ):
         rates = [
-            declines(share, spells[kind], int(trials) // (4 if dead else 1), rows, dead, metric)
+            declines(share, spells[kind], trials // (4 if dead else 1), rows, dead, metric)
             for rows, dead in logs.values()
         ]
         print_row(f"{share:.0%}", kind, metric, *(f"{rate:.1%}" for rate in rates))

@@ -87,14 +87,14 @@ def called_better(random, stream: Labels) -> dict[str, bool]:
     tuned = [(truth * jitter / shares**power).argmax(axis=1) for power in (1, 0.5)]
     goal = Goal(miss_cost=MISS_COST) if truth.shape[1] == 2 else None
     run = run_on(stream, [truth], tuned[:1], goal)
-    measures = Measures(run)
+    measures = Measures(run.scorer)
     found = {key: _beats(measures, key, 1 + (m.kind == "class")) for key, m in METRICS.items()}
     other = run_on(stream, [], [tuned[1], with_gain(random, stream)], Goal("macro_f1"))
-    found["macro_f1"] = _beats(Measures(other), "macro_f1", 1)
+    found["macro_f1"] = _beats(Measures(other.scorer), "macro_f1", 1)
     oracle = judge(run, curves=False).results[0]
     found["informative"] = oracle.information.interval[0] > 0
     found["cost_range"] = oracle.cost_range is not None if goal else None
-    return found | {"gain": _beats(Measures(other), "accuracy", 2)}
+    return found | {"gain": _beats(Measures(other.scorer), "accuracy", 2)}
 
 
 def _beats(measures: Measures, metric: str, predictor: int) -> bool | None:

@@ -85,9 +85,9 @@ def test_gradients_equal_the_effect_of_a_little_more_in_a_bin(metric):
 
 
 def test_intervals_cover_under_sticky_errors():
-    found = simulation.coverage(0.1, simulation.SPELLS["sticky"], 15, rows=5000, long=200_000)
+    found = simulation.coverage(0.1, simulation.SPELLS["sticky"], 100, rows=5000, long=200_000)
     assert 0.93 <= np.mean([*found.values()]) <= 0.98
-    assert np.min([*found.values()]) >= 0.85
+    assert np.min([*found.values()]) >= 0.88
 
 
 @pytest.mark.parametrize("goal", [Goal("log_loss"), Goal("macro_f1")])

@@ -13,7 +13,6 @@ from kappaplus.analysis.measures import Measures
 from kappaplus.common.arrays import Floats
 from kappaplus.detectors.rise import caution, rise
 from kappaplus.evaluation.results import Decline
-from kappaplus.streams.stream import Schema
 
 _THRESHOLD = 16.0
 _LEAST_ROWS = 100  # in a final stretch
@@ -23,9 +22,7 @@ _LEAST_BATCHES = 8
 _REMNANT = 0.1  # of the earlier lead; no more than this is as good as none
 
 
-def recent_decline(
-    measures: Measures, result: int, metric: str, rival: Estimate, schema: Schema
-) -> Decline | None:
+def recent_decline(measures: Measures, result: int, metric: str, rival: Estimate) -> Decline | None:
     """The lead must have been clear, must have fallen beyond chance to about nothing, and must
     have done so because the model got worse, not because the labels got easier."""
     own = measures.estimate(metric, result)
@@ -42,7 +39,7 @@ def recent_decline(
         start = min(measures.segments - (measures.segments - likeliest) // share, starts[-1])
         before, since = map(float, leads.means(start))
         if alone.fall(start) > (before - since) / 2 and _is_gone(leads, hits, start):
-            tally = measures.tally
+            tally, schema = measures.tally, measures.scorer.schema
             time = schema.clock.text(tally.point_times[start - 1])
             row, date = (
                 int(tally.point_rows[start - 1]) + 1,

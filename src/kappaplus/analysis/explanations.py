@@ -16,7 +16,7 @@ def explanations(run: Run, evaluation: Evaluation) -> Iterator[str]:
     yield from run.notes
     if run.resumed_at:
         yield f"Resumed after row {run.resumed_at:,}."
-    if not run.counts_by_class:
+    if not run.scorer.counts_by_class:
         yield (
             "The run began under release 0.1, which kept no counts by class. So the learners have "
             "no recall, balanced accuracy, F1, G-mean or range of costs, and their verdicts rest "

@@ -12,23 +12,23 @@ from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
 from kappaplus.evaluation import forecasts
 from kappaplus.evaluation.bins import BAND_BITS, BANDS
 from kappaplus.evaluation.metrics import METRICS
-from kappaplus.evaluation.run import Run
+from kappaplus.evaluation.scoring import Scorer
 from kappaplus.evaluation.tally import TRUTH
 
 _STEP = 1e-4  # of a segment's counts, for a numerical derivative
 
 
 class Measures:
-    """For a run that has scored some rows. Predictors are numbered as in its `Scorer`."""
+    """For a scorer that has counted some rows. Predictors are numbered as they are there."""
 
-    def __init__(self, run: Run) -> None:
-        self.scorer, self.tally = run.scorer, run.scorer.tally
+    def __init__(self, scorer: Scorer) -> None:
+        self.scorer, self.tally = scorer, scorer.tally
         self.rows, self.segments = self.tally.scored, self.tally.points
         self.sizes: Ints = self._by_segment(self.tally.point_hits[:, TRUTH])
         self.class_counts: Ints = self.tally.predicted[TRUTH, 1:]
         self.two_classes = len(self.class_counts) == 2 and bool(self.class_counts.all())
-        self.has_entities = run.stream.schema.entities is not None
-        self._without_class_counts = () if run.counts_by_class else self.scorer.results
+        self.has_entities = scorer.schema.entities is not None
+        self._without_class_counts = () if scorer.counts_by_class else scorer.results
         self._cosines = Cosines(self.sizes)
         self.estimate: Callable[[str, int], Estimate] = cache(self._estimate)
         self.value: Callable[[str, int], float] = cache(self._value)

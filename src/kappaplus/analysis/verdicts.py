@@ -85,7 +85,7 @@ def is_lopsided(class_counts: list[int]) -> bool:
 
 class _Judge:
     def __init__(self, run: Run) -> None:
-        self.run, self.scorer, self.measures = run, run.scorer, Measures(run)
+        self.run, self.scorer, self.measures = run, run.scorer, Measures(run.scorer)
         self.field: Callable[[str], Field] = cache(lambda metric: field_of(self.measures, metric))
         self.costs = Costs(self.measures) if self.measures.two_classes else None
 
@@ -109,7 +109,7 @@ class _Judge:
         if curves:
             drawn = metric if self._defined(metric) else "accuracy"
             evaluation.curves = curves_of(self.run, self.measures, drawn)
-            if self.costs and self.run.counts_by_class:
+            if self.costs and self.scorer.counts_by_class:
                 evaluation.events = self.costs.curves(self.run.names)
 
     def _defined(self, metric: str) -> bool:
@@ -169,9 +169,9 @@ class _Judge:
         if result in self.scorer.blends:
             score.information = self._information(self.scorer.blends[result])
         if result in self.scorer.results[len(self.run.learners) :] and score.margin is not None:
-            rival, schema = self.field(score.metric).best, self.run.stream.schema
-            score.decline = recent_decline(self.measures, result, score.metric, rival, schema)
-        if not self.run.counts_by_class:
+            rival = self.field(score.metric).best
+            score.decline = recent_decline(self.measures, result, score.metric, rival)
+        if not self.scorer.counts_by_class:
             return
         if self.costs:
             score.cost_range = self.costs.winning_range(result)

@@ -93,9 +93,13 @@ class Blend(State):
                 model += self.forecast[other] * (terms[_MODEL, label] - terms[_MODEL, other])
         bias = (label == 0) - self.forecast[0] if self.with_bias else 0.0
         gradient = blind, model, bias
+        # Midway between the true curvature, which is too low after a surprise, and the squared
+        # gradient, which is too low in a long run of none.
+        scale = 0.5 / max(1 - self.forecast[label], 1e-12)
         for i in range(_TERMS):
             for j in range(i, _TERMS):
-                self.curvature[i, j] = _FADING * self.curvature[i, j] + gradient[i] * gradient[j]
+                added = scale * gradient[i] * gradient[j]
+                self.curvature[i, j] = _FADING * self.curvature[i, j] + added
         self.step(blind, model, bias)
 
     @inline

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from kappaplus.common.arrays import IntMatrix
 from kappaplus.evaluation.checkpoint import Checkpoint
+from kappaplus.evaluation.compile_ahead import compiling_ahead
 from kappaplus.evaluation.interrupts import Interrupts
 from kappaplus.evaluation.metrics import Goal
 from kappaplus.evaluation.options import DEFAULT_WINDOW
@@ -68,6 +69,7 @@ def prequential(
     blocks = stream.blocks()
     with ExitStack() as stack:
         pool = stack.enter_context(ThreadPoolExecutor(jobs))
+        stack.enter_context(compiling_ahead(learners, jobs))
         interrupts = stack.enter_context(Interrupts())
         file = None
         if predictions:

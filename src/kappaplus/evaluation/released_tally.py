@@ -20,6 +20,7 @@ def take_learners_counts(scorer: Scorer, old: archive.Arrays) -> None:
             "The checkpoint was made by a release that revealed this stream's labels at other "
             "moments, so its scores cannot be carried on. Delete it to start afresh."
         )
+    scorer.counts_by_class = False
     own = slice(scorer.results.start, scorer.results.stop)
     columns = min(tally.columns, old["predicted"].shape[1])
     for name in ("hits", "weight", "recent_hits", "ring"):

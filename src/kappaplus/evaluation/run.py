@@ -32,7 +32,6 @@ class Run:
         names: Those of the results: the learners, then the logged columns.
         probabilities: Each learner's for the latest block, if they were asked for.
         resumed_at: The rows that a checkpoint had done.
-        counts_by_class: False if the checkpoint was of the first format, which did not keep them.
     """
 
     def __init__(self, stream: Stream, learners: Sequence[Learner], settings: Settings) -> None:
@@ -42,7 +41,7 @@ class Run:
         self.seconds = [0.0] * len(learners)
         self.notes: list[str] = []
         self.probabilities: list[FloatMatrix | None] = []
-        self.interrupted, self.resumed_at, self.counts_by_class = False, 0, True
+        self.interrupted, self.resumed_at = False, 0
         self.schedule = Schedule(stream.schema, settings.schedule)
 
         goal = settings.goal
@@ -54,7 +53,7 @@ class Run:
         probabilistic = bool(forecasters) or goal.uses_probabilities
         self._baselines = Baselines(self.schedule, probabilistic, goal.metric)
         blind = self._baselines.forecasters
-        self.scorer = Scorer(stream.schema.classes, settings, len(self.names), forecasters, blind)
+        self.scorer = Scorer(stream.schema, settings, len(self.names), forecasters, blind)
         self._blends = {result: Blend() for result in self.scorer.blends}
 
     def _check_columns(self) -> None:
@@ -171,7 +170,7 @@ class Run:
         return answer
 
     def state(self) -> archive.Arrays:
-        arrays = {"seconds": np.array(self.seconds), "by_class": np.array(self.counts_by_class)}
+        arrays = {"seconds": np.array(self.seconds)}
         arrays |= archive.nested("schedule", self.schedule.state()) | self.scorer.state()
         arrays |= archive.nested("baselines", self._baselines.state())
         for result, blend in self._blends.items():
@@ -181,7 +180,6 @@ class Run:
         return arrays
 
     def restore(self, arrays: archive.Arrays) -> None:
-        self.counts_by_class = bool(arrays["by_class"])
         self.schedule.restore(archive.within("schedule", arrays))
         self.scorer.restore(arrays)
         self._baselines.restore(archive.within("baselines", arrays))
@@ -196,7 +194,6 @@ class Run:
     def restore_version_1(self, arrays: archive.Arrays) -> None:
         """After `catch_up` on all of the checkpoint's rows, take its learners and their counts."""
         take_learners_counts(self.scorer, archive.within("tally", arrays))
-        self.counts_by_class = False
         self._restore_learners(arrays)
 
     def _restore_learners(self, arrays: archive.Arrays) -> None:

@@ -1,6 +1,6 @@
 """The one scorer: what a run counts of its predictors, whoever they are."""
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from kappaplus.evaluation.settings import Settings
 from kappaplus.evaluation.tally import TRUTH, Tally
 from kappaplus.storage import archive
 from kappaplus.streams.positive import find_class, positive_class
-from kappaplus.streams.stream import Block
+from kappaplus.streams.stream import Block, Schema
 
 
 class Scorer:
@@ -26,18 +26,20 @@ class Scorer:
         blind: The baselines and the ensemble's variants, by key.
         blends: For a result, its blend with BlindEnsemble.
         forecasts: The sums of each predictor that gives probabilities.
+        counts_by_class: False after a checkpoint of the first format, which did not keep them.
     """
 
     def __init__(
         self,
-        classes: list[Hashable],
+        schema: Schema,
         settings: Settings,
         results: int,
         forecasters: Collection[int],
         blind_forecasters: Sequence[str],
     ) -> None:
         """``forecasters`` are the places, among the results, of those that give probabilities."""
-        self.classes, self.goal = classes, settings.goal
+        self.schema, self.classes, self.goal = schema, schema.classes, settings.goal
+        self.counts_by_class = True
         self._checked = 1  # classes
         self.results = range(TRUTH + 1, TRUTH + 1 + results)
         self.blind = {key: self.results.stop + i for i, key in enumerate([*BASELINES, *VARIANTS])}
@@ -119,7 +121,7 @@ class Scorer:
             sums.add(given if every else given.take(rows, axis=0), counted[TRUTH], *where)
 
     def state(self) -> archive.Arrays:
-        arrays = self.tally.dump("tally/")
+        arrays = {"by_class": np.array(self.counts_by_class)} | self.tally.dump("tally/")
         if self.breakdown:
             arrays |= self.breakdown.dump("breakdown/")
         for predictor, sums in self.forecasts.items():
@@ -127,6 +129,7 @@ class Scorer:
         return arrays
 
     def restore(self, arrays: archive.Arrays) -> None:
+        self.counts_by_class = bool(arrays["by_class"])
         self.tally.load(arrays, "tally/")
         if self.breakdown:
             self.breakdown.load(arrays, "breakdown/")
