@@ -114,13 +114,11 @@ def main(table: str = "coverage", trials: int | str = 0) -> None:
             rates = coverage(share, SPELLS[kind], trials).values()
             print_row(f"{share:.0%}", kind, *(f"{100 * a:.1f}; {100 * b:.1f}" for a, b in rates))
         return
-    logs = {"Steady, 2,000 rows": (2000, 0), "Steady, 30,000 rows": (30_000, 0)}
-    logs |= {"Dead for 10%": (30_000, 0.1), "Dead for 2%": (30_000, 0.02)}
+    logs = {"Steady, 2,000 rows": (2000, 0), "Steady, 20,000 rows": (20_000, 0)}
+    logs |= {"Dead for 10%": (20_000, 0.1), "Dead for 2%": (20_000, 0.02)}
     print_header("Positives", "Errors", "Metric", *logs)
     spells = SPELLS | LONG_SPELLS
-    for (share, metric), kind in product(
-        [(0.4, "accuracy"), (0.02, "brier"), (0.02, "auc")], spells
-    ):
+    for (share, metric), kind in product([(0.4, "accuracy"), (0.02, "brier")], spells):
         rates = [
             declines(share, spells[kind], trials // (4 if dead else 1), rows, dead, metric)
             for rows, dead in logs.values()

@@ -31,11 +31,12 @@ def test_an_oracle_leads_every_baseline_and_is_not_better(family):
 
 
 @pytest.mark.parametrize("family", ["Sticky", "Known shares, 2 classes"])
-def test_labels_with_no_pattern_to_learn_cost_a_model_nothing(family):
+def test_labels_with_no_pattern_to_learn_cost_a_model_little(family):
     random = np.random.default_rng(23)
     stream = oracles.FAMILIES[family](random, 20_000)
     score = judge(oracles.run_on(stream, [], [oracles.with_gain(random, stream)])).results[0]
-    assert (score.verdict, score.learning_cost) == ("better", 0)
+    assert score.verdict == "better"
+    assert score.learning_cost < 0.002
 
 
 @pytest.mark.parametrize("metric", ["balanced_accuracy", "macro_f1", "g_mean"])

@@ -57,7 +57,7 @@ def _is_gone(leads: "_Series", hits: "_Series", start: int) -> bool:
     each = variance / stickiness
     has_fallen = -rise(before, each, earlier, since, each, recent, stickiness) > _THRESHOLD
     was_clear = before > 2 * (variance / earlier) ** 0.5
-    is_nothing = since < max(_REMNANT * before, min(2 * (variance / recent) ** 0.5, before / 3))
+    is_nothing = since < max(_REMNANT * before, min(3 * (variance / recent) ** 0.5, before / 3))
     # Bursts of errors have a long tail, which no variance describes.
     is_new = recent >= _LONGEST_BURST or recent * (before / 2 - since) > 2 * leads.worst_spell(
         start

@@ -86,8 +86,8 @@ class Field:
             return 0.0
         later = lead.later
         passing = min(lead.value - later.value, _SLOWEST * foresight.value)
-        overall = self.pattern * max(passing, _USUAL * foresight.value)
-        bound = later.value - half_width(later, ALPHA / 2) - max(0.0, foresight.later.value)
+        overall = self.pattern * max(passing, _at_most(foresight, _USUAL))
+        bound = later.value - half_width(later, ALPHA / 2) - _at_most(foresight.later, 1.0)
         return min(overall, max(0.0, lead.value - half_width(lead, ALPHA) - bound))
 
     def interval(self, own: Estimate, half_width: HalfWidth = Estimate.half_width) -> Interval:
@@ -109,6 +109,11 @@ class Field:
         leads = [own - rival for rival in rivals]
         high = min(lead.value + half_width(lead, ALPHA / len(leads)) for lead in leads)
         return [min(allowed, *map(lowest, [*rivals, *self.guesses])), high]
+
+
+def _at_most(foresight: Estimate, share: float) -> float:
+    """With its noise added, which is large just where the pattern jumps and the ensemble lags."""
+    return float(max(0.0, share * foresight.value) + foresight.covariance(foresight) ** 0.5)
 
 
 def field_of(measures: Measures, metric: str) -> Field:
