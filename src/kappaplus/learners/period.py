@@ -9,6 +9,7 @@ from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 
 _SIGNIFICANT = 4.5  # standard errors; thousands of candidates are tried
 _CAUTION = 4.0  # standard errors, taken off each candidate's score
+_CLEARLY_MORE, _MOST_MULTIPLES = 3.5, 32  # standard errors; of a period, for `whole`
 _ENOUGH_PEAKS = 8  # so many multiples of a period fix it to the row
 _NARROWEST_BAND = 8  # frequencies
 _LOWEST_WAVE = 24  # below this frequency, whitening is too rough to judge a single peak
@@ -23,7 +24,7 @@ def autocovariance(series: FloatMatrix, lags: int) -> Floats:
     return products[:lags]
 
 
-def find_period(covariance: Floats, pairs: Floats) -> int:
+def find_period(covariance: Floats, pairs: Floats, *, whole: bool = False) -> int:
     """The fundamental period of a series, or 0 if no candidate stands out.
 
     The mean autocorrelation at the multiples of a period is the share of the variance that its
@@ -36,6 +37,7 @@ def find_period(covariance: Floats, pairs: Floats) -> int:
     Args:
         covariance: The autocovariance by lag, from lag 0, on any scale.
         pairs: How many independent pairs of values lie behind each lag.
+        whole: Give a multiple of it where that clearly explains more, as a week beside a day.
     """
     if len(covariance) < 4 or not covariance[0] > 0:
         return 0
@@ -55,10 +57,20 @@ def find_period(covariance: Floats, pairs: Floats) -> int:
     wave = _normal_score(spectrum[frequency] / np.median(spectrum), 3 * pairs[0] / len(products))
     if frequency and wave > _SIGNIFICANT and normal.max() < 2 * _SIGNIFICANT:
         shortest, longest = (2 * len(products) // (frequency + step) for step in (1, -1))
-        return _best_wave(covariance, np.arange(max(2, shortest), longest + 2))
-    if bounds.max() <= 0:
+        found = _best_wave(covariance, np.arange(max(2, shortest), longest + 2))
+    elif bounds.max() > 0:
+        found = _fundamental(covariance / covariance[0], int(periods[bounds.argmax()]), pairs[0])
+    else:
         return 0
-    return _fundamental(covariance / covariance[0], int(periods[bounds.argmax()]), pairs[0])
+    own = np.flatnonzero(periods % found == 0)[:_MOST_MULTIPLES]
+    while whole and len(own) > 1:
+        more = explained[own[1:]] - explained[own[0]]
+        more /= np.sqrt(np.maximum(error[own[1:]] ** 2 - error[own[0]] ** 2, 1e-18))
+        if more.max() < _CLEARLY_MORE:
+            break
+        found = int(periods[own[1 + more.argmax()]])
+        own = np.flatnonzero(periods % found == 0)[:_MOST_MULTIPLES]
+    return found
 
 
 def _normal_score(ratio: Any, freedom: Any) -> Any:
