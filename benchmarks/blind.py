@@ -77,6 +77,11 @@ def season(random: Random, rows: int, period: int, spread: float = 1.5, delay: i
     return drawn(random, logistic(np.resize(random.normal(0, spread, period), rows)), delay=delay)
 
 
+def days_and_weeks(random: Random, rows: int) -> Labels:
+    days, weeks = (np.resize(random.normal(0, *each), rows) for each in [(1.5, 24), (0.7, 168)])
+    return drawn(random, logistic(days + weeks))
+
+
 def wave(random: Random, rows: int, period: int) -> Labels:
     return drawn(random, logistic(0.6 * np.sin(2 * np.pi * np.arange(rows) / period)))
 
@@ -151,6 +156,7 @@ FAMILIES: dict[str, Callable[[Random, int], Labels]] = {
     "Season of 24, faint": partial(season, period=24, spread=0.25),
     "Season of 336": partial(season, period=336),
     "Season of 48, 100 rows late": partial(season, period=48, delay=100),
+    "Seasons of 24 and 168": days_and_weeks,
     "Wave of 500": partial(wave, period=500),
     "Moving prior": moving_prior,
     "Moving prior, every 200 rows": partial(moving_prior, classes=2, every=200),

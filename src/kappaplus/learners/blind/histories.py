@@ -84,7 +84,10 @@ class Histories(State):
 
     def __init__(self) -> None:
         bands = np.floor(4 * np.log2(1 + np.arange(_LONGEST_BANDED + 1))).astype(np.int64)
-        seasons = {"seasons": Seasons(), "stream_seasons": Seasons(pooled=True)}
+        seasons = {
+            "seasons": Seasons(whole=True),
+            "stream_seasons": Seasons(pooled=True, whole=True),
+        }
         super().__init__(bands=bands, orders=np.array(ORDERS), **seasons)
 
     @inline

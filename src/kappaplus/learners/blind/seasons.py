@@ -32,6 +32,7 @@ class Seasons(State):
     confirmed: bool  # by the latest search
     searching: bool
     pooled: bool
+    whole: bool  # whether to look for the whole pattern, as the week rather than the day
     learned: int
     next_search: int = _FIRST_SEARCH
     series: int
@@ -39,9 +40,9 @@ class Seasons(State):
     known: Ints = sized("series")  # one more than the highest position with a label
     ring: ShortMatrix = sized("series", "span")  # label + 1, or 0; earlier rows lie further on
 
-    def __init__(self, period: int = 0, pooled: bool = False) -> None:
+    def __init__(self, period: int = 0, pooled: bool = False, whole: bool = False) -> None:
         span = 1 << max(3, period.bit_length()) if period else _LONGEST_SPAN
-        super().__init__(period=period, searching=not period, pooled=pooled, span=span)
+        super().__init__(period=period, searching=not period, pooled=pooled, whole=whole, span=span)
 
     def resize(self, sizes: Layout) -> None:
         self.series = SIDE_BY_SIDE if self.pooled else sizes["entities"]
@@ -107,7 +108,7 @@ class Seasons(State):
             pairs = len(present) * (length - np.arange(float(lags)))
         else:
             pairs = np.maximum(autocovariance(1.0 * present, lags).round(), 1.0)
-        found = find_period(products / pairs, pairs)
+        found = find_period(products / pairs, pairs, whole=self.whole)
         self.period, self.confirmed = found or self.period * self.confirmed, found > 0
 
     def _latest_labels(self) -> ShortMatrix:
