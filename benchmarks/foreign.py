@@ -1,9 +1,16 @@
-"""River's models in an evaluation here, beside River's own loop: python -m benchmarks.foreign"""
+"""River's models here beside River's own loop, and Retrain beside a backtest written by hand.
+
+Run as ``python -m benchmarks.foreign``.
+"""
 
 import time
 from functools import partial
 
+import pandas as pd
 from river import evaluate, forest, linear_model, metrics, preprocessing, tree
+from sklearn.base import clone
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 import kappaplus as kp
 from kappaplus.evaluation.schedule import Schedule
@@ -15,6 +22,10 @@ MODELS = [
     tree.HoeffdingTreeClassifier(),
     preprocessing.StandardScaler() | linear_model.LogisticRegression(),
     forest.ARFClassifier(seed=1),
+]
+BATCH_MODELS = [
+    DecisionTreeClassifier(random_state=0),
+    HistGradientBoostingClassifier(max_iter=30, random_state=0),
 ]
 
 
@@ -40,6 +51,28 @@ def own_work(model, batches):
     """What a result's ``seconds`` covers."""
     learner = as_learner(model)
     return [learner.run(batch) for batch in batches]
+
+
+def by_hand(model, frame, every, window):
+    x, y = frame.iloc[:, :-1], frame.iloc[:, -1]
+    hits = 0
+    for start in range(every, len(frame), every):
+        known, new = slice(max(0, start - window), start), slice(start, start + every)
+        hits += (clone(model).fit(x[known], y[known]).predict(x[new]) == y[new]).sum()
+    return hits / (len(frame) - every)
+
+
+def backtests():
+    frame = pd.DataFrame([x | {"label": y} for x, y in kp.stream("electricity")])
+    print("\n| Refitted every 1,000 rows | By hand, s | `evaluate`, s | Ratio | Accuracies |")
+    print("|---" * 5 + "|")
+    for model in BATCH_MODELS:
+        theirs, accuracy = best_of(partial(by_hand, model, frame, 1000, 5000), repeats=2)
+        retrained = kp.Retrain(model, every=1000, window=5000)
+        run = partial(kp.evaluate, frame, retrained, warm_up=1000, jobs=1)
+        ours, result = best_of(run, repeats=2)
+        figures = f"{theirs:.2f} | {ours:.2f} | {ours / theirs:.2f}"
+        print(f"| {model} | {figures} | {accuracy:.2%}, {result.results[0].accuracy:.2%} |")
 
 
 def main():
@@ -69,3 +102,4 @@ def main():
 
 if __name__ == "__main__":
     main()
+    backtests()
