@@ -27,11 +27,11 @@ def seconds(source: str) -> dict[str, float]:
         # As after an installation, Python's bytecode is there before anything is timed.
         settings = {"PYTHONPYCACHEPREFIX": f"{folder}/bytecode", "PYTHONDONTWRITEBYTECODE": ""}
         settings |= {"PYTHONPATH": source, "KAPPAPLUS_CACHE_DIR": f"{folder}/warm-up"}
-        program = [sys.executable, "-m", "kappaplus"]
-        measured(*program, "audit", "--learner", "NoChange", "--out", folder, **settings)
+        program, out = [sys.executable, "-m", "kappaplus"], f"{folder}/report"
+        measured(*program, "audit", "--learner", "NoChange", "--out", out, **settings)
         settings["KAPPAPLUS_CACHE_DIR"] = f"{folder}/cache"
         for name, (arguments, runs) in COMMANDS.items():
-            command = [*program, *arguments, *(["--out", folder] if "audit" in arguments else [])]
+            command = [*program, *arguments, *(["--out", out] if "audit" in arguments else [])]
             times[name] = min(measured(*command, **settings).seconds for _ in range(runs))
     return times
 

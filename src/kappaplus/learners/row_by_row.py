@@ -61,10 +61,10 @@ class RowByRow:
 
         Example:
             >>> import kappaplus as kp
-            >>> model = kp.MajorityClass()
+            >>> model = kp.KNN(k=4)
             >>> for label in "up", "up", "up", "down":
-            ...     model.learn_one({}, label)
-            >>> model.predict_proba_one({})
+            ...     model.learn_one({"price": 0.05}, label)
+            >>> model.predict_proba_one({"price": 0.06})
             {'up': 0.75, 'down': 0.25}
         """
         with self._lock:
