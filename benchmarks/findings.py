@@ -1,6 +1,6 @@
 """How often the audit makes each finding where it is false, and where it is planted.
 
-python -m benchmarks.findings [STREAMS [FIRST_SEED [FAMILY ...]]]
+python -m benchmarks.findings [STREAMS [FIRST_SEED [generators | FAMILY ...]]]
 """
 
 import sys
@@ -9,10 +9,14 @@ from collections import Counter
 
 import numpy as np
 
-from benchmarks.planted import CONCEPT, FAMILIES, KINDS, PERIOD, PRIOR, RUNS, Planted
+from benchmarks import planted
+from benchmarks.planted import CONCEPT, KINDS, PERIOD, PRIOR, RUNS, Planted
+from benchmarks.planted_generators import GENERATED
 from benchmarks.processes import print_header, print_row
 from kappaplus.analysis.diagnosis.diagnoser import diagnose
 from kappaplus.analysis.diagnosis.result import Diagnosis
+
+FAMILIES = planted.FAMILIES | GENERATED
 
 
 def draw(name: str, seed: int) -> Planted:
@@ -37,8 +41,8 @@ def is_located(case: Planted, diagnosis: Diagnosis) -> bool:
     return len(rows) == len(case.changes) and np.allclose(rows, case.changes, 0, tolerance)
 
 
-def main(streams: int = 10, first_seed: int = 10_000, *names: str) -> None:
-    names = names or tuple(FAMILIES)
+def main(streams: int = 4, first_seed: int = 10_000, *names: str) -> None:
+    names = {(): tuple(FAMILIES), ("generators",): tuple(GENERATED)}.get(names, names)
     false, missed = ({name: Counter() for name in names} for _ in range(2))
     right, cells, located = Counter(), Counter(), []
     for name in names:

@@ -222,9 +222,9 @@ def gliding_prior(rng):
 
 @family(PRIOR, RUNS, may=(SPLIT,))
 def moving_prior_with_runs(rng):
-    segment, changes = segments(rng, rows := length(rng), 3)
+    segment, changes = segments(rng, rows := length(rng), 6)
     drawn = rng.random(rows) < np.where(segment % 2, 0.75, 0.25)
-    fresh = rng.random(rows) < rng.uniform(0.1, 0.5)
+    fresh = rng.random(rows) < rng.uniform(0.05, 0.5)
     labels = drawn[np.maximum.accumulate(fresh * np.arange(rows))]
     return planted(labels, tied(rng, labels), changes=changes)
 

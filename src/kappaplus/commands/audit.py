@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from functools import partial
-from importlib import import_module
 from typing import Any, ClassVar
 
 from kappaplus.analysis.ablation import Ablation, ColumnAblation
@@ -121,15 +120,14 @@ def audit(
         for observer in (diagnoser, alarm_test, ablation):
             observer.update(block)
 
-    # One learner takes most of the time, on one core. Other work goes on beside it.
+    evaluation, models = run_and_judge(
+        stream, chosen, running, schedule, {}, progress, watch, observers=[observe]
+    )
+    # The diagnosis and the ablation need one core, so the alarm test goes on beside them.
     with ThreadPoolExecutor(1) as beside:
-        if report and running.cores > 1:
-            beside.submit(import_module, "kappaplus.report.render.drawing")
-        evaluation, models = run_and_judge(
-            stream, chosen, running, schedule, {}, progress, watch, observers=[observe]
-        )
         alarms = beside.submit(alarm_test.result) if running.cores > 1 else None
-        result = AuditResult(evaluation, diagnosis := diagnoser.result(), models=models)
+        diagnosis = diagnoser.result()
+        result = AuditResult(evaluation, diagnosis, models=models)
         if evaluation.scored and (rule := diagnosis.finding("label_rule")):
             columns = rule.details["columns"]
             stage = partial(progress, f"Without {listed(columns)}") if progress else None

@@ -107,7 +107,8 @@ def _fundamental(curve: Floats, found: int, pairs: float) -> int:
     times = np.maximum(found // periods, 2)
     between = (times * heights - height) / (times - 1)
     as_high = curve[periods] >= curve[found] - height / 4 - 3 / np.sqrt(pairs)
-    shorter = periods[(periods < 0.6 * found) & (between >= height / 2) & as_high]
+    clear = between >= np.maximum(height / 2, 3 / np.sqrt(pairs * counts))
+    shorter = periods[(periods < 0.6 * found) & clear & as_high]
     found = best_near(int(shorter[0])) if len(shorter) and height > 0 else found
     peak = ripple(curve, np.arange(found - found // 25, found + found // 25 + 1), found)
     if len(curve) > _ENOUGH_PEAKS * found or found < 25 or peak.mean() < peak.max() / 2:

@@ -19,6 +19,7 @@ from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 BINS, FEWEST_BINS = 64, 16
 SHORTEST_BIN = 24  # rows
 MOST_CHANGES = 30
+WAVES = 8
 _SHORTEST_INTERVAL = 3  # bins
 _LEVEL = 0.005
 _INDEPENDENT_INTERVALS = 150  # about what the overlapping intervals are worth as separate tests
@@ -68,6 +69,16 @@ def interval_scores(means: FloatMatrix, noise: Floats) -> FloatMatrix:
     own_noise = np.maximum((squares[ends - 1] - squares[starts]) / (inside - 1), noise)
     errors = np.sqrt(own_noise / inside + noise / (bins - inside))
     return normal_score(gaps / np.maximum(errors, 1e-12), 2 * (bins - 1) / 3)
+
+
+def wave_scores(means: FloatMatrix, noise: Floats) -> FloatMatrix:
+    """Each series' slowest cosine waves, as normal scores (Müller and Watson 2008). Together they
+    show a mean that goes to and fro, where no one interval stands out."""
+    bins = len(means)
+    waves = np.cos(np.pi * np.outer(np.arange(1, WAVES + 1), np.arange(bins) + 0.5) / bins)
+    limit = 2 * means.std(axis=0)  # so that a burst counts for little
+    centred = np.clip(means - means.mean(axis=0), -limit, limit)
+    return normal_score(waves @ centred / np.sqrt(noise * bins / 2), 2 * (bins - 1) / 3)
 
 
 def joint_score(squares: Floats, count: int) -> Floats:

@@ -20,7 +20,7 @@ MOST_INPUTS = 40
 _CURVED_INPUTS = 8  # the first so many also come squared, and multiplied in pairs
 _MOST_CLASSES, _FEWEST_MEMBERS = 6, 20
 _LOCATING_TERMS = 10
-_CONFIRMED = 3.5  # standard errors
+_CONFIRMED, _CLEAR_WAVES = 3.5, 3.2  # standard errors
 
 
 class _Evidence(NamedTuple):
@@ -97,6 +97,9 @@ class _Tie:
         second, second_noise = _scan(given_label, size, short)
         both = np.where(first * second > 0, np.minimum(abs(first), abs(second)), 0) * np.sign(first)
 
+        both, waves = both[: -changes.WAVES], both[-changes.WAVES :, : self._linear]
+        if changes.joint_score((waves**2).sum(), waves.size) > _CLEAR_WAVES:
+            threshold = _CONFIRMED
         direction, interval = self._clearest(both, threshold)
         along = residuals * (terms @ direction[:-1] + direction[-1])
         if not direction.any() or not _holds_on_like_inputs(terms, along, size, interval):
@@ -135,11 +138,11 @@ def _holds_on_like_inputs(terms: FloatMatrix, scores: Floats, size: int, interva
 
 
 def _scan(series: FloatMatrix, size: int, short: bool) -> tuple[FloatMatrix, Floats]:
-    """The score of each interval, and the long-run standard deviation of a row."""
+    """The scores of the intervals and then the waves, and a row's long-run standard deviation."""
     means = _bin_means(series, size)
     variance = np.einsum("rc,rc->c", series, series) / len(series) + 1e-20
     noise = np.maximum(changes.noise_variance(means, variance), variance / size)
-    scores = changes.interval_scores(means, noise)
+    scores = np.vstack([changes.interval_scores(means, noise), changes.wave_scores(means, noise)])
     if short:
         ratios = changes.typical_noise(means) * size / variance
         repeats = np.einsum("rc,rc->c", series[1:], series[:-1]) / len(series) / variance

@@ -65,13 +65,30 @@ class Dependence:
             score = float(normal_score(score, max(1, self._steps - 1)))
         return min(1.0, 2 * math.exp(-(score**2) / 2))
 
-    def is_slow(self) -> bool:
-        """Whether labels agree beyond chance, and hardly less at 50 rows apart than side by side.
-        Then they are independent draws from class shares that move."""
-        if self._panel or self.period or len(self.agreement) < 64 or not self.is_dependent():
-            return False
-        near, far = np.mean(self.autocorrelation[:8]), np.mean(self.autocorrelation[32:64])
-        return bool(far >= max(0.85 * near, MIN_AUTOCORRELATION)) and not self._has_short_memory()
+    def plateau(self) -> float | None:
+        """Moving class shares hold the autocorrelation up at a level, long after runs have ended.
+
+        Returns:
+            None if there is no such plateau. Otherwise the factor by which what comes before it,
+            which is the runs, multiplies the variance of a class's count.
+        """
+        curve = np.nan_to_num(self.autocorrelation)
+        if self._panel or self.period or len(curve) < 64 or not self.is_dependent():
+            return None
+        if not self._has_short_memory():
+            level = curve[32:64].mean()
+            if level >= max(0.85 * curve[:8].mean(), MIN_AUTOCORRELATION):
+                return 1.0
+        if len(curve) < 400 or curve[300:400].mean() < 0.65 * curve[100:200].mean():
+            return None
+        level = curve[100:400].mean()
+        of_runs = curve[:100] - level
+        error = self.standard_error * math.sqrt(1 + 2 * of_runs @ of_runs)  # Bartlett's
+        # Very long runs make a plateau too, but their lengths then account for it.
+        by_lengths = self.counts.variance_from_runs().sum() / (1 - self.independent)
+        if level < max(0.05, 4 * error) or 1 + 2 * curve[:400].sum() < 2 * by_lengths:
+            return None
+        return max(1.0, 1 + 2 * float(of_runs.sum()))
 
     def findings(self, shares_move: bool) -> list[Finding]:
         """``shares_move`` says that the class shares drift, which makes labels repeat too."""

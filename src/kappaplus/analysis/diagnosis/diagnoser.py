@@ -74,7 +74,7 @@ class Diagnoser:
         prior = concept = None
         drift: Drift | None = None
         if not entity:  # whose runs would pass for drift, until it is named
-            prior = self._shares.finding(counts, self._schema, size, dependence.is_slow())
+            prior = self._shares.finding(counts, self._schema, size, dependence.plateau())
             if bin_size(len(sample), unit) and telling.shape[1]:
                 if not _fixes_the_concept(rule):
                     concept = concept_drift(telling, sample.labels, rows, unit, inputs.shape[1])

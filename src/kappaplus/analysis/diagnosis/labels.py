@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kappaplus.analysis.diagnosis.counting import FOLLOWED_ENTITIES, covering
-from kappaplus.common.arrays import IntMatrix, Ints
+from kappaplus.common.arrays import Floats, IntMatrix, Ints
 from kappaplus.compiled import kernel
 from kappaplus.streams.stream import NO_LABEL
 
@@ -77,6 +77,15 @@ class LabelCounts:
     @property
     def majority(self) -> float:
         return int(self.classes.max()) / self.labelled
+
+    def variance_from_runs(self) -> Floats:
+        """The long-run variance of each class's indicator, were the runs' lengths independent.
+        A few runs say little of their mean length, so it is shrunk towards 0."""
+        runs = self.classes - self.transitions.diagonal()
+        spread = self.run_squares - self.classes.astype(float) ** 2 / (runs + 10)
+        shares = self.classes / self.labelled
+        total = (1 - shares) ** 2 * spread + shares**2 * (spread.sum() - spread)
+        return np.maximum(total / self.labelled, shares * (1 - shares))
 
     @property
     def chance_of_equal(self) -> float:

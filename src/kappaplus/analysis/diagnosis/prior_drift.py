@@ -44,21 +44,21 @@ class ClassShares:
         return 1 << self._doublings
 
     def finding(
-        self, counts: LabelCounts, schema: Schema, size: float | None, slow: bool
+        self, counts: LabelCounts, schema: Schema, size: float | None, plateau: float | None
     ) -> Finding | None:
         """
         Args:
             counts: The same labels' counts.
             schema: Names the classes.
             size: The labels in a bin, or None if the stream is too short for bins.
-            slow: Whether the autocorrelation already shows that the labels are independent but
-                for their shares. That finds changes too frequent for the bins.
+            plateau: What `Dependence.plateau` gives. It shows changes too frequent for the bins.
         """
         classes = np.argsort(-counts.classes, kind="stable")[: np.count_nonzero(counts.classes)]
         classes = classes[1:] if len(classes) == 2 else classes[:_MOST_CLASSES]
         shares = self._counts[: self._labelled // self._width, classes] / self._width
-        if slow:
-            variance, size = shares.mean(axis=0) * (1 - shares.mean(axis=0)), _SHORTEST_SEGMENT / 2
+        if plateau:
+            variance = plateau * shares.mean(axis=0) * (1 - shares.mean(axis=0))
+            size = max(_SHORTEST_SEGMENT / 2, 5 * plateau)
         elif size is None or (variance := self._tested(shares, counts, classes, size)) is None:
             return None
         steps = shares * np.sqrt(self._width / np.maximum(variance, 1e-12))
@@ -87,8 +87,9 @@ class ClassShares:
         # While the noise of a label still grows with the bins, dependence outlasts them.
         quarters = _bin_means(shares, max(1, size / self._width / 4))
         coarse, fine = (changes.typical_noise(each) / len(each) for each in (means, quarters))
-        noise *= np.clip(coarse / np.maximum(fine, 1e-12), 1, 4)
-        noise = np.maximum(noise, _variance_from_runs(counts)[classes] / size)
+        plain = (np.diff(means, axis=0) ** 2).mean(axis=0) / 2
+        noise = np.maximum(noise, plain * np.clip(coarse / np.maximum(fine, 1e-12), 1, 4))
+        noise = np.maximum(noise, counts.variance_from_runs()[classes] / size)  # for longer runs
         scores = changes.interval_scores(means, noise)
         return noise * size if np.abs(scores).max() > changes.threshold(len(classes)) else None
 
@@ -97,13 +98,3 @@ def _bin_means(shares: FloatMatrix, size: float) -> FloatMatrix:
     """``size`` need not be whole. What is left over is at the start."""
     edges = np.arange(len(shares), -0.49, -size)[::-1].round().astype(np.int64)
     return np.add.reduceat(shares, edges[:-1]) / np.diff(edges)[:, None]
-
-
-def _variance_from_runs(counts: LabelCounts) -> Floats:
-    """The long-run variance of each class's indicator, were the runs' lengths independent. It
-    holds where runs outlast a bin. A few runs say little of their mean, so it is shrunk to 0."""
-    runs = counts.classes - counts.transitions.diagonal()
-    spread = counts.run_squares - counts.classes.astype(float) ** 2 / (runs + 10)
-    shares = counts.classes / counts.labelled
-    from_runs = ((1 - shares) ** 2 * spread + shares**2 * (spread.sum() - spread)) / counts.labelled
-    return np.maximum(from_runs, shares * (1 - shares))
