@@ -9,7 +9,7 @@ from kappaplus.analysis.alarms.detection import KnownDrifts
 def match(*runs, drifts=(100, 200, 300), **options):
     """Detected, missed, false alarms, delay, F1, MTFA and MTR."""
     known = KnownDrifts(drifts, 400, **options)
-    return astuple(known.match(*(np.array(alarms, np.int64) for alarms in runs)))
+    return astuple(known.match(np.array(alarms, np.int64) for alarms in runs))
 
 
 def test_a_hand_worked_case():

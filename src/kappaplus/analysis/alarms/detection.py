@@ -1,6 +1,6 @@
 """Alarms against drifts whose rows are known."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -33,21 +33,21 @@ class KnownDrifts:
         next_starts = np.append(self._starts[1:], rows)[: len(self.drifts)]
         self._ends = np.minimum(self._starts + width + self.tolerance, next_starts)
 
-    def match(self, *runs: Ints) -> Detections:
+    def match(self, runs: Iterable[Ints]) -> Detections:
         """Each run has the rows at which alarms were raised, in order. Counts are means over the
         runs, and the other figures are over all of them together."""
-        never = np.iinfo(np.int64).max - 1
-        first = np.array(
-            [np.append(run, never)[np.searchsorted(run, self._starts)] for run in runs]
-        )
+        never, firsts, counts = np.iinfo(np.int64).max - 1, [], []
+        for run in runs:
+            firsts.append(np.append(run, never)[np.searchsorted(run, self._starts)])
+            counts.append(len(run))
+        first, drifts = np.array(firsts), len(self.drifts)
         found = first < self._ends
-        detected, drifts = _mean(int(found.sum()), len(runs)), len(self.drifts)
-        alarms = _mean(sum(map(len, runs)), len(runs))
+        detected, alarms = _mean(int(found.sum()), len(first)), _mean(sum(counts), len(first))
         delay = float((first - self.drifts)[found].mean()) if detected else None
 
         # An alarm is false anywhere but between a drift and its detection.
         waits = np.minimum(first + 1, self._ends) - self._starts.clip(0)
-        quiet_rows = self._rows - float(waits.clip(0).sum()) / len(runs)
+        quiet_rows = self._rows - float(waits.clip(0).sum()) / len(first)
         mtfa = quiet_rows / max(1, alarms - detected)
         mtr = 0.0 if delay is None else mtfa / (delay + self._width // 2 + 1) * detected / drifts
         return Detections(

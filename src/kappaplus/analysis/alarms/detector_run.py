@@ -34,9 +34,9 @@ class DetectorRun:
         return self._retiming.draw(np.random.default_rng([self._scheduled.options.seed, 1, trial]))
 
     def detection(self, known: KnownDrifts, trials: int) -> DriftScores:
-        chance = [self._signal_rows[self.retimed(trial) == DRIFT] for trial in range(trials)]
-        own = known.match(self.alarm_rows)
-        return DriftScores(len(known.drifts), known.tolerance, own, known.match(*chance))
+        chance = (self._signal_rows[self.retimed(trial) == DRIFT] for trial in range(trials))
+        own = known.match([self.alarm_rows])
+        return DriftScores(len(known.drifts), known.tolerance, own, known.match(chance))
 
     def times(self, rows: Ints) -> list[str] | None:
         times, clock = self._scheduled.rows.times, self._scheduled.schema.clock

@@ -41,7 +41,8 @@ def answer(test: AlarmTest) -> tuple[str, str]:
         claim, evidence = f"{detector} finds drift.", f"It beats {moved}, and {_on_copies(test)}."
     else:
         claim = f"{detector} is not shown to find drift."
-        evidence = f"It beats {moved}, but {_on_copies(test)}."
+        doubt = _on_copies(test) if test.gain > 0 else "it gains nothing over no detector"
+        evidence = f"It beats {moved}, but {doubt}."
     return claim, f"{evidence} {_trails(test)}".strip()
 
 
