@@ -12,6 +12,7 @@ from benchmarks import moa
 from benchmarks.processes import print_header, print_row
 from kappaplus.compiled.random import Seed
 from kappaplus.learners.temporal.ensemble import TemporalEnsemble
+from kappaplus.learners.temporal.memory import Memory
 from kappaplus.streams.memory import MemoryStream, collect
 from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
@@ -83,14 +84,15 @@ def shuffled(streams: Streams) -> None:
 
 def without(part: str) -> TemporalEnsemble:
     class Ablated(TemporalEnsemble):
-        def _experts(self, seed):
-            return {name: kept for name, kept in super()._experts(seed).items() if name != part}
+        def _experts(self, memory, seed):
+            experts = super()._experts(memory, seed)
+            return {name: kept for name, kept in experts.items() if name != part}
 
     return Ablated()
 
 
 def ablation(streams: Streams) -> None:
-    parts = list(TemporalEnsemble()._experts(Seed()))
+    parts = list(TemporalEnsemble()._experts(Memory(), Seed()))[1:]  # the trees read `labels`
     print_header("Stream", "All", *(f"`{part}`" for part in parts))
     for name, stream in streams.items():
         whole, *rest, _ = accuracies(stream, TemporalEnsemble(), *map(without, parts), limit=SHORT)

@@ -5,7 +5,7 @@ import numpy as np
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.compiled import State, inline, scratch, sized
 from kappaplus.compiled.elementary import exp
-from kappaplus.compiled.lanes import LANES, load, maximum, minimum, sqrt, store
+from kappaplus.compiled.lanes import LANES, load, maximum, minimum, natural, sqrt, store
 from kappaplus.learners.blind.contexts import CONTEXTS, PARENTS, UNIFORM, WIDTH
 from kappaplus.learners.core.layout import Layout
 
@@ -92,11 +92,11 @@ class Counts(State):
         second = self.estimates[int(latest == 0)]  # which is final only if there are two classes
         first[UNIFORM], second[UNIFORM], leverages[UNIFORM] = 1 / classes, 0.5, 0.0
         for place in range(len(contexts)):
-            context = contexts[place]
-            key, strength, parent = keys[context], strengths[context], parents[context]
-            slot = self.slot(context, key)
+            context = natural(contexts[place])
+            key, strength, parent = keys[context], strengths[context], natural(parents[context])
+            slot = natural(self.slot(context, key))
             found = 1.0 if table[slot, _KEY] == key else 0.0
-            count = found * table[slot, _COUNTS + (0 if repeats[context] else latest)]
+            count = found * table[slot, natural(_COUNTS + (0 if repeats[context] else latest))]
             scale = 1 / (found * table[slot, _TOTAL] + strength)
             leaning = leanings[context] = strength * scale
             share = first[context] = count * scale + leaning * first[parent]
@@ -114,7 +114,7 @@ class Counts(State):
         estimates = self.estimates[label]
         estimates[UNIFORM] = first[UNIFORM]
         for place in range(len(contexts)):
-            context = contexts[place]
+            context = natural(contexts[place])
             parent = self.parents[context]
             if self.repeats[context]:
                 left = max(1 - first[context], _LEAST) / max(1 - first[parent], _LEAST)
@@ -127,9 +127,9 @@ class Counts(State):
     def add(self, contexts: Ints, keys: Ints, label: int, latest: int) -> None:
         table, memories, repeats = self.table, self.memories, self.repeats
         for place in range(len(contexts)):
-            context = contexts[place]
+            context = natural(contexts[place])
             key = keys[context]
-            slot = table[self.slot(context, key)]
+            slot = table[natural(self.slot(context, key))]
             if slot[_KEY] != key or slot[_TOTAL] >= memories[context]:
                 kept = self.kept[context] if slot[_KEY] == key else 0.0
                 slot[_KEY], slot[_TOTAL], pair = key, slot[_TOTAL] * kept, _COUNTS

@@ -7,7 +7,7 @@ import numpy as np
 from kappaplus.common.arrays import FloatMatrix, Floats
 from kappaplus.compiled import State, inline, scratch
 from kappaplus.compiled.elementary import log
-from kappaplus.compiled.lanes import LANES, gather, load, repeat, store, total
+from kappaplus.compiled.lanes import LANES, gather, load, natural, repeat, store, total
 from kappaplus.learners.blind.contexts import CONTEXTS, WIDTH
 from kappaplus.learners.blind.roster import Roster
 from kappaplus.learners.core.weight_filter import WeightFilter
@@ -68,8 +68,8 @@ class Mixer(State):
         """How far the forecast would move towards a label if it learned that label first."""
         whole = 0.0
         for place in range(roster.count):
-            context = roster.contexts[place]
-            added = leverages[context] - leverages[roster.parents[place]]
+            context = natural(roster.contexts[place])
+            added = leverages[context] - leverages[natural(roster.parents[place])]
             whole += added * self.filter.weights[context]
         return min(max(whole, 0.0) + self.own_leverage, 1.0)
 

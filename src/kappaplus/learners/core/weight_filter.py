@@ -4,7 +4,7 @@ import numpy as np
 
 from kappaplus.common.arrays import FloatMatrix, Floats
 from kappaplus.compiled import State, inline, kernel, scratch
-from kappaplus.compiled.lanes import LANES, load, repeat, store, total
+from kappaplus.compiled.lanes import LANES, load, multiply_add, repeat, store, total
 
 
 @kernel
@@ -12,7 +12,7 @@ from kappaplus.compiled.lanes import LANES, load, repeat, store, total
 def dot(left: Floats, right: Floats, length: int) -> float:
     sums = repeat(0.0)
     for start in range(0, length, LANES):
-        sums += load(left, start) * load(right, start)
+        sums = multiply_add(load(left, start), load(right, start), sums)
     return total(sums)
 
 
@@ -44,7 +44,7 @@ class WeightFilter(State):
         for start in range(0, terms, LANES):
             sums = repeat(0.0)
             for term in range(terms):
-                sums += contrast[term] * load(self.covariance[term], start)
+                sums = multiply_add(contrast[term], load(self.covariance[term], start), sums)
             store(direction, start, sums)
         # Between the true curvature, miss * (1 - miss), and the squared gradient.
         curvature = miss / 2

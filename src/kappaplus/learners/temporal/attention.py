@@ -5,16 +5,16 @@ import math
 import numpy as np
 
 from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
-from kappaplus.compiled import inline, kernel, sized
+from kappaplus.compiled import inline, kernel, scratch, sized
 from kappaplus.compiled.elementary import exp
 from kappaplus.compiled.lanes import LANES, load, maximum, minimum, padded, sqrt, store, where
 from kappaplus.compiled.vectors import fill, sum_of
 from kappaplus.learners.core.attributes import LARGEST
 from kappaplus.learners.core.layout import Layout
 from kappaplus.learners.core.row import Row
+from kappaplus.learners.core.scales import RunningScales, clipped
 from kappaplus.learners.core.window import Window
-from kappaplus.learners.temporal.expert import Expert, affordable
-from kappaplus.learners.temporal.scales import Scales, clipped
+from kappaplus.learners.temporal.expert import Expert, affordable, column_scales
 
 _AGE, _ENTITY, _COLUMNS = range(3)  # the terms of a distance
 _AGE_COST = 0.1  # times the logarithm of the age
@@ -43,7 +43,7 @@ class AttentionExpert(Expert):
     span: int
     k: int
     window: Window
-    scales: Scales
+    scales: RunningScales
     learned: int
     slots: int
     entities: Floats = sized("slots")
@@ -58,12 +58,19 @@ class AttentionExpert(Expert):
 
     learned_then: Ints = sized("tickets")
     ages_then: IntMatrix = sized("tickets", "k")  # of a waiting row's neighbours, or 0
-    neighbours: Ints = sized("k")
-    squares: FloatMatrix = sized("k", "terms")
-    distances: Floats = sized("k")
+    neighbours: Ints = scratch("k")
+    squares: FloatMatrix = scratch("k", "terms")
+    distances: Floats = scratch("k")
+
+    price = 1.0
 
     def __init__(self, span: int, k: int) -> None:
-        super().__init__(opinions=2, span=span, k=k, window=Window(k, k), scales=Scales())
+        super().__init__(opinions=2, span=span, k=k, window=Window(k, k), scales=column_scales())
+
+    def emptied(self) -> Expert:
+        fresh = AttentionExpert(self.span, self.k)
+        fresh.weights, fresh.energy = self.weights, self.energy
+        return fresh
 
     def resize(self, sizes: Layout) -> None:
         if self.learned == 0:
@@ -143,6 +150,7 @@ class AttentionExpert(Expert):
                 slot = window.next_slot - since - age
                 slot = self.neighbours[count] = slot if slot >= 0 else slot + window.size
                 squares = self.squares[count]
+                fill(squares, 0.0)
                 squares[_AGE] = self.age_costs[window.size - age] * self.weights[_AGE] ** 2
                 squares[_ENTITY] = (self.entities[slot] != row.entity) * self.weights[_ENTITY] ** 2
                 right += int(window.labels[slot] == label)
@@ -151,7 +159,9 @@ class AttentionExpert(Expert):
             return 0
         for column in range(len(row.values)):
             value = clipped(row.values[column], LARGEST)
-            scale, cap = (0.0, 0.0) if math.isnan(value) else self.gauge(row, column)
+            if math.isnan(value):
+                continue
+            scale, cap = self.gauge(row, column)
             for neighbour in range(count):
                 gap = abs(window.value(self.neighbours[neighbour], column) - value) * scale
                 self.squares[neighbour, _COLUMNS + column] = (gap if gap < cap else cap) ** 2

@@ -7,13 +7,14 @@ import numpy as np
 from kappaplus.common.arrays import FloatMatrix, Floats
 from kappaplus.compiled import State, inline, kernel
 from kappaplus.compiled.elementary import exp
-from kappaplus.compiled.lanes import LANES, load, repeat, store, total
+from kappaplus.compiled.lanes import LANES, load, store
 from kappaplus.compiled.vectors import largest_of, sum_of
 from kappaplus.learners.core.layout import Layout
 from kappaplus.learners.core.row import Row
+from kappaplus.learners.core.scales import RunningScales
 
 TINY = 1e-100  # keeps a divisor from 0, and a fading number from the slow subnormal range
-_WIDE = 128  # features, beyond which memories shorten
+WIDE = 128  # features, beyond which memories shorten and columns get less attention
 _FEWEST_ROWS = 128
 _MIXER, _KEY_MASK = 0x2C1B3C6D, 2**31 - 1
 
@@ -24,9 +25,15 @@ class Expert(State, dynamic=("advise", "observe", "learn")):
 
     opinions: int = 1
 
+    price = 0.0  # its time beside a network's, if it may sleep when it does not pay for that
+
     def first_weights(self) -> Floats:
         """How far the stack trusts each opinion before it has learned."""
-        return np.full(self.opinions, 0.1)
+        return np.full(self.opinions, 0.06)
+
+    def emptied(self) -> "Expert":
+        """What takes its place when its store of rows has become too wide to afford."""
+        return self
 
     def advise(self, row: Row, advice: FloatMatrix) -> None:
         """Add each opinion, as scores for the classes, to a row of ``advice``. It comes as zeros,
@@ -42,7 +49,12 @@ class Expert(State, dynamic=("advise", "observe", "learn")):
 def affordable(rows: int, sizes: Layout) -> int:
     """How many of ``rows`` to remember: fewer on a wide stream, and few if it has no features."""
     features = sizes["features"]
-    return min(rows, max(_FEWEST_ROWS, rows * _WIDE // features if features else 0))
+    return min(rows, max(_FEWEST_ROWS, rows * WIDE // features if features else 0))
+
+
+def column_scales() -> RunningScales:
+    """They follow slow drift, and one wild value does not flatten the rest."""
+    return RunningScales(memory=5000, outlier=10)
 
 
 @kernel
@@ -50,15 +62,6 @@ def copy_matrix(source: FloatMatrix, target: FloatMatrix) -> None:
     for line in range(len(source)):
         for column in range(source.shape[1]):
             target[line, column] = source[line, column]
-
-
-@kernel
-@inline
-def dot(left: Floats, right: Floats) -> float:
-    sums = repeat(0.0)
-    for start in range(0, len(left), LANES):
-        sums += load(left, start) * load(right, start)
-    return total(sums)
 
 
 @kernel

@@ -3,11 +3,12 @@
 import math
 
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
-from kappaplus.compiled import State, inline, sized
-from kappaplus.compiled.lanes import LANES, load, repeat, store
+from kappaplus.compiled import State, inline, scratch, sized
+from kappaplus.compiled.lanes import LANES, load, multiply_add, natural, repeat, store
 from kappaplus.compiled.random import Random, Seed
 from kappaplus.compiled.vectors import fill
-from kappaplus.learners.temporal.expert import dot, softmax
+from kappaplus.learners.core.weight_filter import dot
+from kappaplus.learners.temporal.expert import softmax
 
 _HIDDEN_RATE, _OUTPUT_RATE = 0.2, 0.1
 _FADING = 0.999  # of an input's squared gradients
@@ -31,7 +32,7 @@ class Signal(State):
     @inline
     def add(self, index: int, value: float) -> None:
         """A missing value is left out, like a zero."""
-        count = self.count
+        count = natural(self.count)
         self.indices[count], self.values[count] = index, value
         self.count = count + int(abs(value) > 0)
 
@@ -52,9 +53,9 @@ class Layer(State):
     energy: Floats = sized("inputs")
     visits: Floats = sized("inputs")
 
-    sums: Floats = sized("width")
-    errors: Floats = sized("width")  # the gradient of the loss at the sums
-    output: Signal
+    sums: Floats = scratch("width")
+    errors: Floats = scratch("width")  # the gradient of the loss at the sums
+    output: Signal = scratch()
 
     def __init__(self, width: int, rate: float, spread: float, seed: Seed) -> None:
         super().__init__(
@@ -69,8 +70,9 @@ class Layer(State):
             second = min(start + LANES, self.width - LANES)
             low, high = repeat(0.0), repeat(0.0)
             for entry in range(signal.count):
-                low += values[entry] * load(weights[indices[entry]], start)
-                high += values[entry] * load(weights[indices[entry]], second)
+                line = weights[natural(indices[entry])]
+                low = multiply_add(values[entry], load(line, start), low)
+                high = multiply_add(values[entry], load(line, second), high)
             store(sums, start, low)
             store(sums, second, high)
 
@@ -89,17 +91,24 @@ class Layer(State):
         errors, passed, indices = self.errors, below.errors, below.output.indices
         fill(passed, 0.0)
         for entry in range(1, below.output.count):
-            passed[indices[entry] - 1] = dot(self.weights[indices[entry]], errors)
+            passed[indices[entry] - 1] = dot(self.weights[indices[entry]], errors, len(errors))
 
     def descend(self, signal: Signal) -> None:
         errors, energies, matrix = self.errors, self.energy, self.weights
-        indices, values, rate, power = signal.indices, signal.values, self.rate, dot(errors, errors)
+        indices, values, rate, power = (
+            signal.indices,
+            signal.values,
+            self.rate,
+            dot(errors, errors, len(errors)),
+        )
         for entry in range(signal.count):
-            index, value = indices[entry], values[entry]
+            index, value = natural(indices[entry]), values[entry]
             energy = energies[index] = _FADING * energies[index] + power * value * value
             step, weights = rate * value / math.sqrt(energy + _DAMPING), matrix[index]
             for start in range(0, len(errors), LANES):
-                store(weights, start, load(weights, start) - step * load(errors, start))
+                store(
+                    weights, start, multiply_add(-step, load(errors, start), load(weights, start))
+                )
 
     def average(self, signal: Signal) -> None:
         for entry in range(signal.count):

@@ -1,7 +1,7 @@
 """Keeps to the best blind baseline until the stack has earned the right to differ from it."""
 
 from kappaplus.common.arrays import Floats, IntMatrix, Ints
-from kappaplus.compiled import State, sized
+from kappaplus.compiled import State, scratch, sized
 from kappaplus.compiled.vectors import argmax
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
@@ -9,6 +9,7 @@ from kappaplus.learners.core.row import Row
 _LONGEST_LAG = 1000  # mistakes behind the leader, so that a contender can always come back
 _CAUTION = 0.5  # the margin of probability that the stack needs while it has no lead
 _CLEAR_LEAD = 20  # mistakes, at which it needs none
+_CLEAR_LATE_LEAD = 60  # where labels are late, since luck then comes in runs
 
 
 class Referee(State):
@@ -18,7 +19,7 @@ class Referee(State):
     contenders: int
     best_baseline: int
     behind: Ints = sized("contenders")
-    guesses: Ints = sized("contenders")
+    guesses: Ints = scratch("contenders")
     waiting: IntMatrix = sized("tickets", "contenders")
 
     def __init__(self, baselines: list[Classifier]) -> None:
@@ -33,7 +34,8 @@ class Referee(State):
         favourite = self.guesses[stack] = argmax(shares)
         blind = self.guesses[self.best_baseline]
         lead = self.behind[self.best_baseline] - self.behind[stack]
-        needed = _CAUTION * (1 - lead / _CLEAR_LEAD)
+        clear = _CLEAR_LEAD if len(self.waiting) == 1 else _CLEAR_LATE_LEAD
+        needed = _CAUTION * (1 - lead / clear)
         return favourite if lead >= 0 and shares[favourite] - shares[blind] >= needed else blind
 
     def observe(self, row: Row) -> None:

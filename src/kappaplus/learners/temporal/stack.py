@@ -3,11 +3,12 @@
 import numpy as np
 
 from kappaplus.common.arrays import FloatMatrix, Floats
-from kappaplus.compiled import State, inline, sized
+from kappaplus.compiled import State, inline, scratch
 from kappaplus.compiled.elementary import log
 from kappaplus.compiled.lanes import LANES, load, padded, store
 from kappaplus.compiled.vectors import fill, sum_of
-from kappaplus.learners.temporal.expert import TINY, dot, softmax
+from kappaplus.learners.core.weight_filter import WeightFilter, dot
+from kappaplus.learners.temporal.expert import TINY, softmax
 
 _FLOOR = 0.01  # added to a probability before its logarithm, so that no opinion has a veto
 _LINEAR = 3.0  # brings probabilities to the scale of their logarithms
@@ -15,30 +16,54 @@ _FIRST_VARIANCE = 0.02  # of each weight
 _WANDER = 3e-6  # the variance that each weight gains with a mistake
 
 
-class Stack(State):
+def _terms_of(opinions: range) -> slice:
+    return slice(2 * opinions.start, 2 * opinions.stop)
+
+
+def dismiss(opinions: range, weights: Floats, covariance: FloatMatrix) -> None:
+    """Give some opinions no weight, and have the others stand in for them."""
+    own = _terms_of(opinions)
+    shifts = np.linalg.solve(covariance[own, own], covariance[own]).T
+    weights -= shifts @ weights[own]
+    covariance -= shifts @ covariance[own]
+    covariance[...] = (covariance + covariance.T) / 2
+    weights[own] = covariance[own] = covariance[:, own] = 0.0
+
+
+class Stack(State, version=2):
     """A softmax over weighted evidence, with the same weights for every class.
 
-    Each opinion gives two pieces of evidence: its probabilities, and their logarithms. Opinions
-    are much alike, so gradient descent would be slow to tell them apart. The filter keeps the
-    covariance of the weights, and lets them wander so as to follow drift.
+    Each opinion gives two pieces of evidence: its probabilities, and their logarithms.
     """
 
     terms: int  # a multiple of `LANES`
-    weights: Floats
-    covariance: FloatMatrix
-    evidence: FloatMatrix = sized("terms", "classes")
-    shares: Floats = sized("classes")
-    contrast: Floats = sized("terms")
-    direction: Floats = sized("terms")
+    filter: WeightFilter
+    evidence: FloatMatrix = scratch("terms", "classes")
+    shares: Floats = scratch("classes")
 
     def __init__(self, first_weights: Floats) -> None:
         terms = padded(2 * len(first_weights))
         weights = np.zeros(terms)
         weights[: 2 * len(first_weights) : 2] = first_weights
-        super().__init__(terms=terms, weights=weights, covariance=_FIRST_VARIANCE * np.eye(terms))
+        variances = _FIRST_VARIANCE + np.repeat(weights[::2], 2) ** 2 / 4
+        super().__init__(terms=terms, filter=WeightFilter(weights, variances, _WANDER))
+
+    def gain(self, opinions: range) -> float:
+        """The nats that would be lost, over the filter's memory, if the others had to stand in
+        for these opinions (Hassibi and Stork 1993)."""
+        own = _terms_of(opinions)
+        weights, covariance = self.filter.weights[own], self.filter.covariance[own, own]
+        return float(weights @ np.linalg.solve(covariance, weights) / 2)
+
+    def dismiss(self, opinions: range) -> None:
+        dismiss(opinions, self.filter.weights, self.filter.covariance)
+
+    def admit(self, opinions: range) -> None:
+        own = _terms_of(opinions)
+        self.filter.covariance[own, own] += _FIRST_VARIANCE * np.eye(2 * len(opinions))
 
     def combine(self, advice: FloatMatrix, classes: int) -> Floats:
-        evidence, weights, shares = self.evidence, self.weights, self.shares
+        evidence, weights, shares = self.evidence, self.filter.weights, self.shares
         fill(shares, 0.0)
         for opinion in range(len(advice)):
             scale = 1 / (sum_of(advice[opinion]) + TINY)
@@ -55,7 +80,7 @@ class Stack(State):
     @inline
     def support(self, opinion: int, label: int) -> float:
         """What an opinion added to a class's score, in the latest `combine`."""
-        weights, evidence, term = self.weights, self.evidence, 2 * opinion
+        weights, evidence, term = self.filter.weights, self.evidence, 2 * opinion
         return weights[term] * evidence[term, label] + weights[term + 1] * evidence[term + 1, label]
 
     def update(self, label: int) -> None:
@@ -63,26 +88,7 @@ class Stack(State):
         miss = 1 - self.shares[label]
         if miss < 1e-3:
             return
-        self.find_contrast(label, miss)
-        contrast, direction = self.contrast, self.direction
-        variance = 0.0
         for term in range(self.terms):
-            direction[term] = dot(self.covariance[term], contrast)
-            variance += direction[term] * contrast[term]
-        # Between the true curvature, miss * (1 - miss), and the squared gradient.
-        curvature = miss / 2
-        damping = 1 / (1 + curvature * variance)
-        for term in range(self.terms):
-            self.weights[term] += miss * damping * direction[term]
-            line = self.covariance[term]
-            for start in range(0, self.terms, LANES):
-                learned = curvature * damping * (direction[term] * load(direction, start))
-                store(line, start, load(line, start) - learned)
-            line[term] += _WANDER * miss
-
-    @inline
-    def find_contrast(self, label: int, miss: float) -> None:
-        """The evidence for the label, less its mean for the other classes."""
-        for term in range(self.terms):
-            mean = dot(self.evidence[term], self.shares)
-            self.contrast[term] = (self.evidence[term, label] - mean) / miss
+            mean = dot(self.evidence[term], self.shares, len(self.shares))
+            self.filter.contrast[term] = (self.evidence[term, label] - mean) / miss
+        self.filter.update(self.terms, miss)
