@@ -145,7 +145,7 @@ def test_idle_experts_sleep_and_wake_when_the_concept_changes():
     x = np.random.default_rng(0).normal(size=(16_000, 3))
     labels = np.where(np.arange(len(x)) < 13_000, np.arange(len(x)) % 2, x[:, 0] + x[:, 1] > 0)
     asleep = trained(stream_of(labels[:13_000], x[:13_000]))._engine.drivers[0].model.sleep
-    assert asleep.awake & 0b1111111 == 0b11
+    assert [asleep.awake >> expert & 1 for expert in range(6)] == [1, 1, 0, 0, 0, 0]
     found = []
     observers = [lambda _, predictions, __: found.extend(predictions[0])]
     prequential(stream_of(labels, x), [kp.TemporalEnsemble()], observers=observers)

@@ -13,8 +13,6 @@ from kappaplus.learners.blind.roster import Roster
 from kappaplus.learners.core.weight_filter import WeightFilter
 
 _WANDER = 2e-6  # the variance that a weight gains with each mistake
-_SLACK = 2.0  # errors may add up this much by chance before rows count for less
-_SUM_FADING, _POWER_RATE = 0.97, 0.002
 
 
 class Mixer(State):
@@ -25,13 +23,7 @@ class Mixer(State):
     """
 
     filter: WeightFilter
-    trained: int
     own_leverage: float  # of a row on the weights, on average
-
-    # Rows that share a shock are worth fewer rows. Their errors add up instead of cancelling.
-    error_sum: float
-    summed_power: float = 0.25
-    single_power: float = 0.25
 
     room: int = 2  # for classes
     evidence: FloatMatrix = scratch("room", WIDTH)  # for each class against the first
@@ -77,7 +69,7 @@ class Mixer(State):
     def learn(self, forecast: FloatMatrix, roster: Roster, classes: int, code: int) -> float:
         """Learn from a forecast by the full roster, and return the weight that the row got."""
         self.mix(forecast, roster, classes)
-        weight = self.independence((code == 0) - self.shares[0])
+        weight = self.filter.worth((code == 0) - self.shares[0])
         miss = max(1 - self.shares[code], 1e-9)
         for start in range(0, roster.count, LANES):
             mean = repeat(0.0)
@@ -86,16 +78,5 @@ class Mixer(State):
             own = load(self.evidence[code], start) if code > 0 else repeat(0.0)
             store(self.filter.contrast, start, (own - mean) / miss)
         leverage = self.filter.update(roster.count, weight * miss)
-        self.trained += 1
-        self.own_leverage += (leverage - self.own_leverage) * max(8 / (7 + self.trained), 1e-3)
+        self.own_leverage += (leverage - self.own_leverage) * max(8 / (7 + self.filter.rows), 1e-3)
         return weight
-
-    @inline
-    def independence(self, error: float) -> float:
-        """What a row is worth beside an independent one."""
-        self.error_sum = _SUM_FADING * self.error_sum + error + 1e-12
-        summed = self.error_sum**2 * (1 - _SUM_FADING**2)
-        rate = max(1 / (30 + self.trained), _POWER_RATE)
-        self.summed_power += rate * (summed - self.summed_power)
-        self.single_power += rate * (error * error + 1e-12 - self.single_power)
-        return min(1.0, _SLACK * self.single_power / self.summed_power)

@@ -6,6 +6,9 @@ from kappaplus.common.arrays import FloatMatrix, Floats
 from kappaplus.compiled import State, inline, kernel, scratch
 from kappaplus.compiled.lanes import LANES, load, multiply_add, repeat, store, total
 
+_SUM_FADING, _POWER_RATE = 0.97, 0.002
+_SLACK = 2.0  # errors may add up this much by chance before rows count for less
+
 
 @kernel
 @inline
@@ -27,12 +30,30 @@ class WeightFilter(State):
     wander: float  # the variance that each weight gains with a mistake
     weights: Floats
     covariance: FloatMatrix
+
+    rows: int
+    error_sum: float
+    summed_power: float = 0.25
+    single_power: float = 0.25
+
     contrast: Floats = scratch("terms")  # the evidence for the label, less its mean for the others
     direction: Floats = scratch("terms")
 
     def __init__(self, weights: Floats, variances: Floats, wander: float) -> None:
         covariance = np.diag(variances)
         super().__init__(terms=len(weights), wander=wander, weights=weights, covariance=covariance)
+
+    @inline
+    def worth(self, error: float) -> float:
+        """What the next row is worth beside an independent one. Rows that share a shock are worth
+        less, and show it by errors that add up instead of cancelling."""
+        self.error_sum = _SUM_FADING * self.error_sum + error + 1e-12
+        summed = self.error_sum**2 * (1 - _SUM_FADING**2)
+        rate = max(1 / (30 + self.rows), _POWER_RATE)
+        self.rows += 1
+        self.summed_power += rate * (summed - self.summed_power)
+        self.single_power += rate * (error * error + 1e-12 - self.single_power)
+        return min(1.0, _SLACK * self.single_power / self.summed_power)
 
     def update(self, terms: int, miss: float) -> float:
         """Learn from a row as a contest of its label with all other classes, on the first ``terms``

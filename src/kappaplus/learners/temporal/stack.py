@@ -6,7 +6,7 @@ from kappaplus.common.arrays import FloatMatrix, Floats
 from kappaplus.compiled import State, inline, scratch
 from kappaplus.compiled.elementary import log
 from kappaplus.compiled.lanes import LANES, load, padded, store
-from kappaplus.compiled.vectors import fill, sum_of
+from kappaplus.compiled.vectors import fill, largest_of, sum_of
 from kappaplus.learners.core.weight_filter import WeightFilter, dot
 from kappaplus.learners.temporal.expert import TINY, softmax
 
@@ -86,9 +86,11 @@ class Stack(State, version=2):
     def update(self, label: int) -> None:
         """After `combine`. The row counts as a contest of its label with all other classes."""
         miss = 1 - self.shares[label]
+        top = largest_of(self.shares)
+        weight = self.filter.worth((self.shares[label] == top) - top)
         if miss < 1e-3:
             return
         for term in range(self.terms):
             mean = dot(self.evidence[term], self.shares, len(self.shares))
             self.filter.contrast[term] = (self.evidence[term, label] - mean) / miss
-        self.filter.update(self.terms, miss)
+        self.filter.update(self.terms, weight * miss)
