@@ -17,7 +17,7 @@ ENSEMBLE = "blind_ensemble"
 NOTABLE = 0.05
 
 # A predictor that knew the labels' pattern is taken to gain at most this many times what the
-# ensemble has plainly gained from it. So labels that show no pattern cost a model nothing.
+# ensemble has gained from it beyond chance. So labels that show no pattern cost a model nothing.
 _UNLEARNED = 8.0
 
 # The cost of learning, as multiples of what the ensemble would gain by seeing each label first. In
@@ -65,10 +65,9 @@ class Field:
         """From 0 to 1: how plainly the ensemble gains from a pattern that these baselines miss."""
         ensemble, shares = self.baselines[ENSEMBLE], [1.0]
         foresight = self.informed.value - ensemble.value
-        for gain in (
-            ensemble - other for other in [*map(self.baselines.__getitem__, plain), *self.guesses]
-        ):
-            noise = gain.variance**0.5
+        for other in [*(self.baselines[key] for key in plain), *self.guesses]:
+            gain = ensemble - other
+            noise = gain.half_width()
             shares.append(_UNLEARNED * (gain.value - noise) / max(foresight, noise))
         return max(0.0, min(shares))
 
