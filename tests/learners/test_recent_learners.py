@@ -139,3 +139,36 @@ def test_undersampling_goes_on_learning_when_a_class_has_gone():
     y = np.append(np.arange(600) % 3, 3 + random.integers(2, size=3000))
     x = random.normal(size=(len(y), 1)) + 6 * y[:, None]
     assert result((x, y), "UOB")["accuracy"] > 0.9
+
+
+def test_amfs_shares_are_those_of_weights_recomputed_from_each_nodes_history():
+    """A twin in logarithms, which takes only the tree's random cuts from the learner."""
+    random, learner = np.random.default_rng(0), kp.AMF(n_models=1, step=2)
+    weights, labels = {}, set()
+    for row, x in enumerate(random.normal(size=(600, 2)) * np.linspace(1, 9, 600)[:, None]):
+        label = 0 if row == 0 else int(x[0] > random.normal(0, 0.3))
+        tree = model_of(learner).trees[0] if row else None
+        before, children = (tree.size, tree.nodes[:, 2].copy()) if row else (0, [])
+        learner.learn_one(dict(enumerate(x)), label)
+        labels.add(label)
+        tree, node = model_of(learner).trees[0], 0
+        while True:
+            column, threshold, first, _, rows = tree.nodes[node, :5]
+            child = int(first) + (x[int(column)] > threshold)
+            if node < before and first != children[node]:  # just split: the other child is its copy
+                weights[2 * int(first) + 1 - child] = weights[node]
+            chance = (tree.counts[node, label] - 0.5) / (rows + 0.5 * len(labels))
+            weights[node] = weights[node] + 2 * math.log(chance) if node < before else 0.0
+            if not first:
+                break
+            node = child
+
+    def subtree_weight(node):
+        if not (first := int(tree.nodes[node, 2])):
+            return weights[node]
+        whole = np.logaddexp(weights[node], subtree_weight(first) + subtree_weight(first + 1))
+        assert tree.nodes[node, 7] == pytest.approx(math.exp(weights[node] - whole), abs=1e-9)
+        return whole - math.log(2)
+
+    assert tree.size > 50
+    assert subtree_weight(0) > weights[0] + 100

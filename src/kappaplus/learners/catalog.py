@@ -33,7 +33,7 @@ LEARNER_KINDS = {
         "DWM": "learners.ensembles.weighted_majority",
         "AdaptiveRandomForest": "learners.ensembles.forest",
         "StreamingRandomPatches": "learners.ensembles.forest",
-        "AMF": "learners.trees.mondrian",
+        "AMF": "learners.ensembles.mondrian_forest",
     },
     "Wrappers": {
         "SWT": "learners.swt",

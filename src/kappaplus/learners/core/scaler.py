@@ -6,7 +6,7 @@ from statistics import NormalDist
 import numpy as np
 
 from kappaplus.common.arrays import Floats, Ints
-from kappaplus.compiled import State, interpreted, scratch, sized
+from kappaplus.compiled import State, inline, interpreted, lean_kernel, scratch, sized
 from kappaplus.learners.core.attributes import LARGEST
 from kappaplus.learners.core.row import Row
 from kappaplus.learners.core.scales import RunningScales, clipped
@@ -15,6 +15,15 @@ from kappaplus.storage.migration import Saved
 MOST_VALUES = 16  # of a nominal feature; later ones count as missing, which bounds the memory
 NO_BIN = MOST_VALUES
 _FARTHEST = 100.0  # deviations
+
+
+@lean_kernel
+@inline
+def fill_gaps(scales: RunningScales, values: Floats, filled: Floats) -> None:
+    """Copy the values, with its column's mean for each that is missing."""
+    for column in range(len(values)):
+        value = clipped(values[column], LARGEST)
+        filled[column] = scales.mean[column] if math.isnan(value) else value
 
 
 class Scaler(RunningScales, version=2):

@@ -1,16 +1,15 @@
 """SAM-kNN."""
 
-import math
 
 from kappaplus.common.arrays import Floats, Ints
 from kappaplus.common.errors import InputError
 from kappaplus.compiled import inline, scratch, sized
 from kappaplus.compiled.random import Random, Seed
 from kappaplus.learners.base import Learner
-from kappaplus.learners.core.attributes import LARGEST
 from kappaplus.learners.core.classifier import Classifier
 from kappaplus.learners.core.row import Row
-from kappaplus.learners.core.scales import RunningScales, clipped
+from kappaplus.learners.core.scaler import fill_gaps
+from kappaplus.learners.core.scales import RunningScales
 from kappaplus.learners.sam.clusters import Clusters
 from kappaplus.learners.sam.memory import Memory, Neighbours
 from kappaplus.learners.sam.sizes import Candidates
@@ -97,9 +96,7 @@ class SelfAdjustingModel(Classifier):
         if row.stamp == self.searched_stamp:
             return
         self.searched_stamp = row.stamp
-        for column in range(len(self.query)):
-            value = clipped(row.values[column], LARGEST)
-            self.query[column] = self.means.mean[column] if math.isnan(value) else value
+        fill_gaps(self.means, row.values, self.query)
         self.search(self.short.filled)
         self.neighbours[_BOTH].clear()
         self.neighbours[_BOTH].include(self.neighbours[_LONG])
