@@ -1,18 +1,19 @@
-"""Every learner through `evaluate` on one core, beside MOA on a warm JVM.
+"""Every learner through `evaluate` on one core, beside MOA on a warm JVM. It takes 7 minutes.
 
-Each pair of runs gets two fresh processes, which hold the rows in memory and repeat the run for
-a while; the best time counts.
+Both sides hold the rows in memory and repeat the run for a while; the best time counts. Where the
+rival is too slow to finish a stream in its time, both are timed on the rows that it got through.
 """
 
 import argparse
-import sys
 import time
+from functools import cache
 from pathlib import Path
 from statistics import geometric_mean
+from typing import NamedTuple
 
 import kappaplus as kp
-from benchmarks import moa
-from benchmarks.processes import measured, print_header, print_row
+from benchmarks import moa, peers
+from benchmarks.processes import print_header, print_row
 from benchmarks.rivals import RIVALS
 from kappaplus.streams.memory import MemoryStream, collect
 from kappaplus.streams.options import ReadOptions
@@ -27,75 +28,107 @@ STREAMS = {
     "wide": "RandomRBF(n_features=300, rows=3000)",
     "40 classes": "RandomRBF(n_classes=40, n_centroids=200, rows=8000)",
 }
-MOA_WARM_UP, OUR_WARM_UP = 2.0, 0.5  # seconds
+CLASSIC = {spec: rival.moa for spec, rival in RIVALS.items() if rival.kind != "baseline"}
+RECENT = {
+    "EFDT": "trees.EFDT",
+    "SAMKNN": "lazy.SAMkNN",
+    "OnlineSmoothBoost": "meta.OnlineSmoothBoost",
+    "SGBT(n_models=10)": "meta.StreamingGradientBoostedTrees -s 10",
+    "OOB": "meta.OzaBag",  # MOA lacks these two, which are its bagging with other weights
+    "UOB": "meta.OzaBag",
+    "AMF": None,  # beside River
+}
+RIVAL_SECONDS, OUR_SECONDS = 1.5, 0.15
+FEWEST_ROWS = 1000  # two chunks, or a full window of neighbours
+
+
+class Timing(NamedTuple):
+    rows: int
+    accuracy: float
+    seconds: float
 
 
 def load(data: str, limit: int | None) -> MemoryStream:
     return collect(open_stream(data, ReadOptions(limit=limit)))
 
 
-def time_ours(data: str, limit: str, spec: str) -> None:
-    """Prints the accuracy, the learner's own time, and that of the whole call."""
-    stream, own, whole = load(data, int(limit)), [], []
-    kp.evaluate(stream, spec, limit=100)
-    while sum(whole) < OUR_WARM_UP:
+@cache
+def time_moa(arff: Path, learner: str, seconds: float) -> Timing:
+    rows, accuracy, best = moa.warm_run(arff, learner, seconds, FEWEST_ROWS).output.split()[-3:]
+    return Timing(int(rows), float(accuracy), float(best))
+
+
+def time_ours(stream: MemoryStream, rows: int, spec: str) -> tuple[Timing, float]:
+    """The learner's own time, and that of the whole call."""
+    head, own, whole = MemoryStream(stream.schema, stream.rows[:rows]), [], []
+    kp.evaluate(head, spec, limit=100)
+    while sum(whole) < OUR_SECONDS:
         start = time.perf_counter()
-        result = kp.evaluate(stream, spec, jobs=1)
+        result = kp.evaluate(head, spec, jobs=1)
         whole.append(time.perf_counter() - start)
-        score = result.to_dict()["results"][0]
-        own.append(score["seconds"])
-    print(score["accuracy"], min(own), min(whole))
+        own.append(result.results[0].seconds)
+    return Timing(rows, result.results[0].accuracy, min(own)), min(whole)
 
 
-def compare(name: str, data: str, limit: int, specs: list[str]) -> dict[str, float]:
-    stream, ratios = load(data, limit), {}
-    arff, schema = moa.as_arff(stream), stream.schema
-    shape = (
-        f"{len(stream.rows):,} rows, {len(schema.features)} features, {len(schema.classes)} classes"
-    )
+def compare(name: str, stream: MemoryStream, specs: list[str], seconds: float) -> dict[str, float]:
+    arff, schema, ratios = moa.as_arff(stream), stream.schema, {}
     print_header(
-        f"{name}: {shape}", "MOA s", "Our s", "Ratio", "Whole `evaluate`",
-        "MOA %", "Our %", "MOA MB", "Our MB",
+        f"{name}: {len(schema.features)} features, {len(schema.classes)} classes",
+        "Rows", "Rival s", "Our s", "Ratio", "Whole `evaluate`", "Rival %", "Our %",
     )  # fmt: skip
     for spec in specs:
-        theirs = moa.warm_run(arff, RIVALS[spec].moa, MOA_WARM_UP)
-        ours = measured(sys.executable, "-m", "benchmarks.learners", "--time", data, limit, spec)
-        their_accuracy, their_seconds = map(float, theirs.output.split()[-2:])
-        accuracy, seconds, whole = map(float, ours.output.split())
-        ratios[spec] = their_seconds / seconds
+        if learner := (CLASSIC | RECENT)[spec]:
+            theirs = time_moa(arff, learner, seconds)
+        else:
+            theirs = Timing(*peers.river_forest(stream, seconds))
+        ours, whole = time_ours(stream, theirs.rows, spec)
+        ratios[spec] = theirs.seconds / ours.seconds
         print_row(
-            spec, f"{their_seconds:.3g}", f"{seconds:.3g}", f"{ratios[spec]:.1f}x",
-            f"{their_seconds / whole:.1f}x", f"{100 * their_accuracy:.2f}", f"{100 * accuracy:.2f}",
-            f"{theirs.megabytes:.0f}", f"{ours.megabytes:.0f}",
+            spec, f"{theirs.rows:,}", f"{theirs.seconds:.3g}", f"{ours.seconds:.3g}",
+            f"{ratios[spec]:.1f}x", f"{theirs.seconds / whole:.1f}x",
+            f"{100 * theirs.accuracy:.2f}", f"{100 * ours.accuracy:.2f}",
         )  # fmt: skip
     return ratios
 
 
 def summarise(ratios: dict[str, dict[str, float]], specs: list[str]) -> None:
-    print_header("Times as fast as MOA", *ratios, "Mean")
+    print_header("Times as fast", *ratios, "Mean")
     for spec in specs:
         row = [by_learner[spec] for by_learner in ratios.values()]
         print_row(spec, *(f"{ratio:.1f}" for ratio in (*row, geometric_mean(row))))
-    every = [by_learner[spec] for by_learner in ratios.values() for spec in specs]
-    print(f"\nGeometric mean {geometric_mean(every):.1f}x, lowest {min(every):.1f}x.")
+    for name, group in ("Classic", CLASSIC), ("Recent", RECENT):
+        every = [found[spec] for found in ratios.values() for spec in specs if spec in group]
+        if every:
+            print(
+                f"\n{name}: geometric mean {geometric_mean(every):.1f}x, lowest {min(every):.1f}x."
+            )
+
+
+def compare_with_mlpack(streams: dict[str, MemoryStream]) -> None:
+    """Its leaves predict their majority, so ours is timed both ways."""
+    print_header("Beside mlpack's tree", "mlpack s", "Majority leaves", "Default leaves")
+    for name, stream in streams.items():
+        theirs, specs = peers.mlpack_tree(stream), ("leaf_prediction='majority'", "")
+        ours = (time_ours(stream, len(stream.rows), f"HoeffdingTree({each})") for each in specs)
+        print_row(name, f"{theirs:.3g}", *(f"{theirs / own.seconds:.1f}x" for own, _ in ours))
 
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--stream", action="append", help="DATA, in place of the usual streams")
-    parser.add_argument("--learner", action="append", choices=RIVALS, metavar="SPEC")
+    parser.add_argument("--learner", action="append", choices=CLASSIC | RECENT, metavar="SPEC")
     parser.add_argument("--limit", type=int, default=50_000, help="rows of each stream")
-    parser.add_argument("--time", nargs=3, help=argparse.SUPPRESS)
+    parser.add_argument("--seconds", type=float, default=RIVAL_SECONDS, help="for each rival's run")
     options = parser.parse_args(arguments)
-    if options.time:
-        return time_ours(*options.time)
-    chosen = {
-        Path(data).name.split(".")[0]: STREAMS.get(data, data) for data in options.stream or STREAMS
+    streams = {
+        Path(data).name.split(".")[0]: load(STREAMS.get(data, data), options.limit)
+        for data in options.stream or STREAMS
     }
-    specs = options.learner or [spec for spec, rival in RIVALS.items() if rival.kind != "baseline"]
-    return summarise(
-        {name: compare(name, data, options.limit, specs) for name, data in chosen.items()}, specs
-    )
+    specs = options.learner or [*CLASSIC, *RECENT]
+    ratios = {name: compare(name, rows, specs, options.seconds) for name, rows in streams.items()}
+    summarise(ratios, specs)
+    if "HoeffdingTree" in specs:
+        compare_with_mlpack(streams)
 
 
 if __name__ == "__main__":

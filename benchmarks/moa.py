@@ -53,9 +53,13 @@ def as_arff(stream: MemoryStream) -> Path:
     return path
 
 
-def warm_run(arff: Path, learner: str, seconds: float) -> Finished:
-    """Prints the accuracy and the best time of as many runs as start within ``seconds``."""
-    return measured("java", "-cp", class_path(), "MoaRun", arff, seconds, learner)
+def warm_run(arff: Path, learner: str, seconds: float, fewest_rows: int = 2**31 - 1) -> Finished:
+    """Prints the rows, the accuracy and the best time, after about this many seconds.
+
+    A learner that cannot finish in a third of them stops early, once it has had ``fewest_rows``.
+    """
+    times = seconds / 3, seconds / 3
+    return measured("java", "-cp", class_path(), "MoaRun", arff, learner, *times, fewest_rows)
 
 
 def command(arff: Path, learner: str) -> Finished:
