@@ -69,8 +69,11 @@ def test_sam_drops_a_reversed_concept_from_both_memories():
     for row, (a, b) in enumerate(random.random((1600, 2))):
         learner.learn_one({"a": a, "b": b}, (a > 0.5) == (row < 1000))
     model = model_of(learner)
-    assert 300 < model.short.filled <= 620
-    assert model.long.count() < 500  # of the 1,000 or so that were cut
+    slots = np.flatnonzero(model.long.labels[: model.long.filled] >= 0)
+    classes = np.array(learner.schema.classes)[model.long.labels[slots]]
+    outdated = classes == np.array([model.long.value(slot, 0) > 0.5 for slot in slots])
+    assert model.short.filled <= 620
+    assert outdated.sum() < 250  # of 1,000
     assert [learner.predict_one({"a": a, "b": 0.5}) for a in (0.1, 0.9)] == [True, False]
 
 

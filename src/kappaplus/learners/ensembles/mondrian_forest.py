@@ -15,6 +15,8 @@ from kappaplus.learners.ensembles.members import MAX_MEMBERS
 from kappaplus.learners.trees.mondrian import MondrianTree
 from kappaplus.recipes.parameters import parameter
 
+_TREES_SHARE = 0.98  # of the memory
+
 
 class AMF(Learner):
     """Random trees that each average all their own prunings (Mourtada, Gaïffas and Scornet 2021).
@@ -54,7 +56,7 @@ class AMF(Learner):
                 step=self.step,
                 prior=self.prior,
                 split_pure=self.split_pure,
-                max_bytes=self.max_megabytes * 2**20 / self.n_models,
+                max_bytes=_TREES_SHARE * self.max_megabytes * 2**20 / self.n_models,
                 random=Random(seed.child(index)),
             )
             for index in range(self.n_models)
