@@ -1,6 +1,5 @@
 """SAM-kNN."""
 
-
 from kappaplus.common.arrays import Floats, Ints
 from kappaplus.common.errors import InputError
 from kappaplus.compiled import inline, scratch, sized
@@ -135,7 +134,10 @@ class SelfAdjustingModel(Classifier):
         self.right[self.short.filled - 1] = right
 
     def compress(self, classes: int) -> None:
-        missing = self.long_term_rows + 1 - self.long.count()
+        # The second term matters only with so many classes that halving frees no room.
+        missing = max(
+            self.long_term_rows + 1 - self.long.count(), self.short.filled - self.max_rows
+        )
         if missing > 0:
             self.retire(missing)
             self.candidates.forget()
