@@ -81,7 +81,7 @@ def alarms(
         >>> stream = "Drift([Sine(), Sine(function=2)], every=3000, rows=8000)"
         >>> result = kp.alarms(stream, "NaiveBayes", "ADWIN", trials=39)
         >>> result.verdict, result.alarm_rows
-        ('better', [3007, 6015])
+        ('better', [3039, 6015, 6047])
     """
     testing, running = AlarmOptions.among(options), RunOptions.among(options)
     given = None if detector is None else as_detector(detector)

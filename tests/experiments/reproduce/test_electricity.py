@@ -23,7 +23,11 @@ def raw(shared, embedded):
 
 
 def test_the_rebuilt_file_gives_moas_figures_for_it(embedded):
-    moa = {"NaiveBayes": 74.044, "HoeffdingTree": 79.334, "DriftReset": 84.373}
+    moa = {
+        "NaiveBayes(fallback=False)": 74.044,
+        "HoeffdingTree(fallback=False)": 79.334,
+        "DriftReset(NaiveBayes(fallback=False))": 84.373,
+    }
     result = kp.evaluate(electricity.rebuilt(embedded), list(moa)).to_dict()
     measured = [100 * score["accuracy"] for score in result["results"]]
     assert measured == pytest.approx(list(moa.values()), abs=0.15)

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, TypeAlias
 
+from kappaplus.recipes.spans import Span
+
 LEVEL = 0.05
 Verdict: TypeAlias = Literal["better", "worse", "inconclusive"]
 
@@ -86,7 +88,7 @@ class AlarmTest:
     rows: int
     truncated: bool  # whether these are only the stream's first rows
     scored: int
-    delay: int | str
+    delay: Span
     seed: int
 
     accuracy: float  # with the detector

@@ -1,7 +1,6 @@
 """The alarm test as a page, a section of another page, and a summary."""
 
 from kappaplus.analysis.alarms.result import AlarmTest
-from kappaplus.recipes.spans import Span
 from kappaplus.report.alarms import charts, tables, wording
 from kappaplus.report.page import Page, Part, Section
 from kappaplus.report.table import counted, percent
@@ -70,7 +69,7 @@ def _detection(test: AlarmTest) -> list[Part]:
 
 def _method(test: AlarmTest) -> list[Part]:
     effect = "replaces the learner with one that has learned the rows of the last warning"
-    late = f", with labels {Span.coerce(test.delay).in_words()} late" if test.delay else ""
+    late = f", with labels {test.delay.in_words()} late" if test.delay else ""
     return [
         f"An alarm {'refits the model' if test.refits else effect}. Each trial cuts the detector's "
         "signals after every alarm, shuffles the pieces and starts them at a random row. The "
