@@ -13,7 +13,10 @@ _LATE = 2  # times both, where labels are late, since luck then comes in runs
 
 
 class Referee(State):
-    """The contenders are the baselines, the first of which wins ties, and then the stack."""
+    """The contenders are the baselines, the first of which wins ties, and then the stack.
+
+    The last baseline is the seasonal one. It needs a clear lead, as its period may be a fluke.
+    """
 
     baselines: list[Classifier]
     contenders: int
@@ -53,7 +56,8 @@ class Referee(State):
         for contender in range(self.contenders):
             behind[contender] += int(self.waiting[row.ticket, contender] != label)
         for index in range(stack):
-            best = index if behind[index] < behind[best] else best
-        fewest, self.best_baseline = min(behind[best], behind[stack]), best
+            handicap = _CLEAR_LEAD if index == stack - 1 else 0
+            best = index if behind[index] + handicap < behind[best] else best
+        fewest, self.best_baseline = min(behind[best], behind[stack - 1], behind[stack]), best
         for contender in range(self.contenders):
             behind[contender] = min(behind[contender] - fewest, _LONGEST_LAG)
