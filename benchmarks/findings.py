@@ -10,8 +10,8 @@ from collections import Counter
 import numpy as np
 
 from benchmarks import planted
-from benchmarks.planted import CONCEPT, KINDS, PERIOD, PRIOR, RUNS, Planted
 from benchmarks.planted_generators import GENERATED
+from benchmarks.planting import CONCEPT, KINDS, PERIOD, PRIOR, RUNS, Planted
 from benchmarks.processes import print_header, print_row
 from kappaplus.analysis.diagnosis.diagnoser import diagnose
 from kappaplus.analysis.diagnosis.result import Diagnosis

@@ -8,7 +8,7 @@ from functools import partial
 from numpy.random import Generator
 
 import kappaplus as kp
-from benchmarks.planted import CONCEPT, PRIOR, RULE, RUNS, SPLIT, Family, Planted, length
+from benchmarks.planting import CONCEPT, PRIOR, RULE, RUNS, SPLIT, Family, Planted, length
 from kappaplus.streams.memory import collect
 from kappaplus.streams.sources import open_stream
 

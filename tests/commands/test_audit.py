@@ -111,7 +111,7 @@ def test_the_figure_without_the_column_scores_the_same_rows():
 
 def test_the_report_says_that_nothing_drifts():
     text = " ".join(kp.audit("electricity", "NaiveBayes", limit=5000).render("table").split())
-    assert "No drift found. One rule gives the label throughout" in text
+    assert "No drift found. Neither the rule nor the class shares" in text
 
 
 def test_a_fair_dataset_has_no_second_figure():

@@ -82,8 +82,8 @@ def ripple(curve: Floats, lags: Ints, periods: Ints | int) -> Floats:
     """How far the curve, at each lag, stands above its own mean over one period around it."""
     last = len(curve) - 1
     sums = np.append(0.0, np.concatenate([curve[:0:-1], curve]).cumsum())  # from lag -last on
-    ends = np.minimum(last + lags + periods // 2 + 1, len(sums) - 1)
-    return curve[lags] - (sums[ends] - sums[ends - periods]) / periods
+    ends: Ints = np.minimum(np.add(lags, periods // 2) + last + 1, len(sums) - 1)
+    return curve[lags] - (sums[ends] - sums[np.subtract(ends, periods)]) / periods
 
 
 def _fundamental(curve: Floats, found: int, pairs: float) -> int:

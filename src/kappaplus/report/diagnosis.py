@@ -30,7 +30,7 @@ def findings(diagnosis: Diagnosis) -> Points:
 def _no_drift(diagnosis: Diagnosis) -> tuple[str, str]:
     text = "Neither the class shares nor the tie between inputs and label clearly change for long."
     if diagnosis.finding("label_rule"):
-        text = "One rule gives the label throughout, and the class shares do not clearly change."
+        text = "Neither the rule nor the class shares clearly change."
     ways = [way for kind, way in _WAYS_OF_ORDER.items() if diagnosis.finding(kind)]
     if ways:
         text += f" The order of the labels matters only through {listed(ways)}."

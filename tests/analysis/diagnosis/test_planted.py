@@ -67,3 +67,10 @@ def test_a_price_in_a_log_is_no_entity(diagnose_arrays):
 def test_no_change_has_one_figure_when_labels_are_missing(diagnose_arrays, sticky, rng):
     diagnosis = diagnose_arrays(np.where(rng.random(5_000) < 0.4, -1, sticky(rng, 5_000)))
     assert diagnosis.finding("delay_decay").details["decay"][0]["no_change"] == diagnosis.no_change
+
+
+def test_a_rule_hides_no_earlier_concept(diagnose_arrays, rng):
+    x = rng.normal(size=(20_000, 3))
+    diagnosis = diagnose_arrays(np.where(np.arange(20_000) < 2_000, x[:, 1], x[:, 0]) > 0, x)
+    assert diagnosis.finding("label_rule").details["column"] == "x0"
+    assert diagnosis.finding("concept_drift").details["rows"] == pytest.approx([2_000], abs=100)

@@ -65,21 +65,20 @@ class Diagnoser:
         inputs = numeric_inputs(sample.x, self._schema)
         telling = most_telling(inputs, sample.labels, MOST_INPUTS)
 
-        # A bin must hold whole seasons, and whole turns of the entities, or those look like drift.
-        unit = (dependence.period or 1) * counts.labelled / (int(rows[-1]) + 1)
-        if panel:
-            unit = max(2, dependence.period or 0) * panel.turn
-        size = bin_size(counts.labelled, unit)
-        unit *= len(sample) / counts.labelled
         prior = concept = None
-        drift: Drift | None = None
+        testable = False
         if not entity:  # whose runs would pass for drift, until it is named
+            unit = _season_length(dependence, panel, counts.labelled / (int(rows[-1]) + 1))
+            size = bin_size(counts.labelled, unit)
             prior = self._shares.finding(counts, self._schema, size, dependence.plateau())
-            if bin_size(len(sample), unit) and telling.shape[1]:
-                if not _fixes_the_concept(rule):
-                    concept = concept_drift(telling, sample.labels, rows, unit, inputs.shape[1])
-                drift = "none"
-            drift = "concept" if concept else "prior" if prior else drift
+            unit *= len(sample) / counts.labelled
+            testable = bool(bin_size(len(sample), unit) and telling.shape[1])
+            if testable and not self._rules.holds_throughout():
+                concept = concept_drift(telling, sample.labels, rows, unit, inputs.shape[1])
+        drift: Drift | None = "none" if testable else None
+        if concept or prior:
+            drift = "concept" if concept else "prior"
+
         on_labels = dependence.findings(shares_move=prior is not None)
         if entity and entity.details["values"] == dependence.period:
             on_labels, dependence.period = [], None  # they only show the entities taking turns
@@ -124,9 +123,12 @@ def diagnose(stream: Stream) -> Diagnosis:
     return diagnoser.result()
 
 
-def _fixes_the_concept(rule: Finding | None) -> bool:
-    """One rule that holds from start to end is a concept that never changes."""
-    return rule is not None and (rule.details["accuracy"] >= 0.99 or rule.details["window"])
+def _season_length(dependence: Dependence, panel: Panel | None, labelled_share: float) -> float:
+    """In labels. A bin must hold whole seasons, and whole turns of the entities, or those would
+    look like drift."""
+    if panel:
+        return max(2, dependence.period or 0) * panel.turn
+    return (dependence.period or 1) * labelled_share
 
 
 def _plain(values: Floats) -> list[float | None]:

@@ -98,7 +98,9 @@ def _is_measurement(name: Hashable, schema: Schema, sample: Block) -> bool:
     column = next((i for i, feature in enumerate(features) if feature.name == name), None)
     if column is None:  # a log's columns are not read as numbers
         shares = np.bincount(labels) / len(labels)
-        return clearly_fewer((before != after).sum(), len(moves) * (1 - shares @ shares), 0.8)
+        return clearly_fewer(
+            (before != after).sum(), len(moves) * (1 - float(shares @ shares)), 0.8
+        )
     if features[column].nominal:
         return False
     commonest = np.bincount(labels).argmax()

@@ -42,14 +42,15 @@ class RuleChoice:
                     break
         return best
 
-    def is_sharp(self, rule: LabelRule) -> bool:
-        """Whether the rule's errors are spread evenly, as noise in the labels would be. Those of
-        an input that is merely a good predictor crowd around the threshold."""
+    def review(self, rule: LabelRule) -> tuple[float, bool]:
+        """The rule's accuracy on these rows, and whether its errors are spread evenly, as noise in
+        the labels would be. Those of a merely good input crowd around the threshold."""
         x = self._x[:, rule.columns]
         guesses = rule.predict(x, self._starts, self._rows)
         rows = self._rows[guesses != NO_LABEL]
         wrong = guesses[guesses != NO_LABEL] != self._labels[rows]
-        return bool(wrong[rule.near_threshold(x, self._starts, rows)].sum() <= wrong.sum() / 3)
+        near = wrong[rule.near_threshold(x, self._starts, rows)]
+        return 1 - float(wrong.mean()), bool(near.sum() <= wrong.sum() / 3)
 
     def _is_useful(self, guesses: Ints) -> bool:
         truth = self._truth[guesses != NO_LABEL]

@@ -44,6 +44,7 @@ class RuleFinder:
         self._waiting_rows = 0
         self._width: int | None = None  # of the first row; features that appear later are left out
         self._chosen_on: int | None = None
+        self._first_accuracy = 0.0  # on the rows that the rule was chosen on
         self._check: _Confirmation | None = None
 
     def update(self, x: FloatMatrix, labels: Ints, entities: Ints) -> None:
@@ -73,6 +74,15 @@ class RuleFinder:
             return None
         return _describe(self._check, self._chosen_on or 0, self._schema)
 
+    def holds_throughout(self) -> bool:
+        """Whether the rule that was found leaves no room for another concept, first or last. Noisy
+        labels could hide one, but a rule with a window is beyond the test for drift anyway."""
+        if self._check is None or not self._check.holds():
+            return False
+        errors = 1 - self._first_accuracy, self._check.errors / self._check.rows
+        noise = min(errors) if self._check.rule.window else 0
+        return max(errors) - noise <= NEARLY_EXACT[0]
+
     def _columns(self, x: FloatMatrix) -> FloatMatrix:
         return x[:, self._check.rule.columns] if self._check else x[:, : self._width]
 
@@ -91,9 +101,10 @@ class RuleFinder:
         with np.errstate(all="ignore"):  # huge inputs overflow, and then match no rule
             choice = RuleChoice(*first, nominal)
             rule = choice.best()
-            limits = NOISY_LABELS if rule and choice.is_sharp(rule) else NEARLY_EXACT
+            self._first_accuracy, is_sharp = choice.review(rule) if rule else (0.0, False)
         self._waiting = []
         if rule is not None:
+            limits = NOISY_LABELS if is_sharp else NEARLY_EXACT
             self._check = _Confirmation(rule, limits, first._replace(x=first.x[:, rule.columns]))
             self._waiting = [rest._replace(x=self._columns(rest.x))]
 
