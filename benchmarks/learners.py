@@ -38,7 +38,7 @@ RECENT = {
     "UOB": "meta.OzaBag",
     "AMF": None,  # beside River
 }
-RIVAL_SECONDS, OUR_SECONDS = 1.5, 0.15
+RIVAL_SECONDS, OUR_SECONDS = 1.2, 0.15
 FEWEST_ROWS = 1000  # two chunks, or a full window of neighbours
 
 
