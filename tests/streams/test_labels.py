@@ -91,9 +91,10 @@ def test_a_class_that_would_vanish_is_asked_about(read, stored, usual, late, mes
         read(stored(p=predictions, label=labels), **LOG)
 
 
-def test_a_rare_code_that_reads_as_missing_is_asked_about(read):
+@pytest.mark.parametrize("others", [["DE", "FR"], ["EMEA", "LATAM"], ["Europe", "Asia"]])
+def test_a_rare_code_that_reads_as_missing_is_asked_about(read, others):
     with pytest.raises(InputError, match="holds 'NA' in"):
-        read({"label": drawn(["DE", "FR", "NA"], p=[0.49, 0.49, 0.02])})
+        read({"label": drawn([*others, "NA"], p=[0.49, 0.49, 0.02])})
 
 
 @pytest.mark.parametrize(
@@ -125,6 +126,7 @@ def test_joined_files_may_each_have_their_own_spelling(read):
     [
         (["0", "1", "NA"], None),
         (["UP", "DOWN", "NA"], None),
+        (["OK", "FAIL", "NA"], [0.5, 0.4, 0.1]),
         (["ok", "bad", "NA"], [0.5, 0.4, 0.1]),
     ],
 )
@@ -153,6 +155,15 @@ def test_a_measurement_in_the_last_column_is_no_target_unless_named(read):
     with pytest.raises(InputError, match="target age looks like a measurement, with 120"):
         read(table)
     assert len(read(table, target="age").schema.classes) == 120
+
+
+def test_classes_that_are_numbered_without_a_gap_are_no_measurement(read):
+    codes = np.arange(3000) * 7 % 50
+    for first in (0, 1):
+        assert len(read({"x": codes / 7, "speaker": first + codes}).schema.classes) == 50
+    for name, values in ("speaker", codes + 18), ("speaker", codes * 2), ("age", codes):
+        with pytest.raises(InputError, match="looks like a measurement"):
+            read({"x": codes / 7, name: values})
 
 
 def test_many_classes_beside_many_columns(read):

@@ -74,6 +74,7 @@ def test_an_index_of_dates_and_a_list_of_dicts_are_followed_too(read):
     [
         {"birth_date": DAYS[:300][::-1]},
         {"signup_date": DAYS[:300][::-1]},
+        {"release_date": DAYS[:300][::-1]},
         {"date": np.arange(300) % 31 + 1},
         {"day": np.arange(300) % 7},
         {"time": np.random.default_rng(0).exponential(100, 300)},
@@ -150,6 +151,31 @@ def test_entities_show_whether_a_date_is_their_time_or_their_attribute(read):
     assert_order_kept(read(shuffled(frame), entity="store"), frame)
     frame = panel().drop(columns="day").assign(created_at=np.tile(DAYS[:12], 30))
     assert_order_kept(read(frame, entity="store"), frame)
+
+
+@pytest.mark.parametrize(
+    ("name", "days"),
+    [
+        ("date_id", np.arange(30)),
+        ("week_no", np.arange(30)),
+        ("jour", DAYS.strftime("%Y%m%d").astype(int)),
+        ("week", pd.date_range("2020-11-02", periods=30, freq="7D").strftime("%G-W%V")),
+        ("quarter", [f"Q{step % 4 + 1} {2000 + step // 4}" for step in range(30)]),
+    ],
+)
+def test_other_ways_to_count_a_panels_time_are_found(read, name, days):
+    frame = panel(day=np.array(days)).rename(columns={"day": name})
+    for other in (frame, shuffled(frame)):
+        stream = read(other, entity="store")
+        assert stream.schema.clock.simultaneous
+        assert_order_kept(stream, frame)
+
+
+def test_a_rising_number_is_the_time_only_if_each_entity_has_it_once(read):
+    frame = panel(day=np.arange(30)).rename(columns={"day": "wave"})
+    assert read(frame, entity="store").schema.clock.simultaneous
+    for wave in (frame["wave"] // 2, np.arange(360), frame["wave"] * 7 % 30):
+        assert read(frame.assign(wave=wave), entity="store").rows.times is None
 
 
 def test_days_that_are_counted_are_the_time_of_entities(read):

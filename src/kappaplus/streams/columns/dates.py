@@ -40,6 +40,7 @@ _CLOCK = re.compile(
     r"\s*(?:z|utc|gmt)?\s*(?:([-+])(\d\d?):?(\d\d)?)?",
     re.IGNORECASE,
 )
+_PERIOD = re.compile(r"(?i)(\d{4})\W?(?:W(\d\d?)|Q([1-4]))|Q([1-4])\W?(\d{4})")
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _EPOCH = datetime(1970, 1, 1)
 _NO_TIME = np.iinfo(np.int64).min
@@ -73,6 +74,18 @@ def readings(day: str) -> dict[str, int]:
     if len("".join(words)) != 6:  # nor the year first without leading zeros
         found.pop("ymd", None)
     return found
+
+
+def period_start(text: str) -> int | None:
+    """Seconds since 1970 at the start of a week like 2024-W05, or a quarter like 2024Q1."""
+    if not (match := _PERIOD.fullmatch(text.strip())):
+        return None
+    year, week, quarter = int(match[1] or match[5]), match[2], match[3] or match[4]
+    with suppress(ValueError):
+        if week:
+            return int((datetime.fromisocalendar(year, int(week), 1) - _EPOCH).total_seconds())
+        return int((datetime(year, 3 * int(quarter) - 2, 1) - _EPOCH).total_seconds())
+    return None
 
 
 def parse_clock(text: str) -> int | None:
@@ -194,7 +207,7 @@ class TimeReader:
             raise ValueError("is a date only if the year comes first")
         if day and not fitting:
             raise ValueError(f"is not a date like the others, which are {_ORDERS[orders[0]]}")
-        return next(iter(fitting.values()), None)
+        return next(iter(fitting.values())) if fitting else period_start(text)
 
 
 def _agree(day: dict[str, int]) -> bool:

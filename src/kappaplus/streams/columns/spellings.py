@@ -24,6 +24,7 @@ _MOST_SUSPECTS, _MOST_SPELLINGS = 50, 20_000
 _NUMERAL = re.compile(r"[-+]?(?:\d{1,30}(?:\.\d*)?(?:e[-+]\d+)?|\d+,0)")
 _WHOLE = re.compile(r"-?(0|[1-9]\d*)([.,]0)?")
 _ANSWERS = {True, False, "yes", "no", "y", "n", "t", "f", "up", "down"}
+_REGIONS = {"emea", "apac", "apj", "latam", "anz", "mena", "eu", "europe", "asia", "africa"}
 
 
 def exact_key(value: Any) -> Hashable:
@@ -139,11 +140,13 @@ class Census:
         return [v for v in self._before if self.codes[v] < 0 and self.rows[v] >= least_rows]
 
     def is_like_the_codes(self, word: str) -> bool:
-        """As NA is among EU and APAC, or Na among Fe and Cl."""
+        """As NA is among DE and FR or beside EMEA, and Na among Fe and Cl."""
         word, others = word.strip(), [spelt(value) for value in self._present()]
+        if word == "NA" and not _REGIONS.isdisjoint(map(str.lower, others)):  # North America
+            return True
         style = str.isupper if word.isupper() else str.istitle
         alike = all(len(v) <= 5 and v.isalpha() and style(v) for v in others)
-        short = any(len(other) == len(word) for other in others)
+        short = any(len(other) == len(word) and other.lower() != "ok" for other in others)
         return word.isalpha() and style(word) and alike and short and len(others) > 1
 
     def is_as_common_as_a_value(self, word: str, least_rows: int) -> bool:

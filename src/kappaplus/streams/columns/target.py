@@ -15,7 +15,12 @@ from kappaplus.streams.columns.spellings import category_key
 from kappaplus.streams.table import SAMPLE_ROWS, RawTable, sample_size
 
 _MOST_GUESSED = 40  # whole numbers in a last column that nothing else marks as the class
+_MOST_NUMBERED = 100  # the same, if they run from 0 or 1 with no gap, as numbered classes do
 _CLASS_NAME = re.compile(r"(?i)class|label|categor|(^|[\W_])(y|id|code|type)$")
+_AMOUNT_NAME = re.compile(
+    r"(?i)(^|[\W_])(age|amount|cnt|cost|count|days|duration|hours|minutes|n|num|pct|percent\w*|"
+    r"price|qty|quantity|sales|score|size|speed|temp\w*|total|units|value|weight|years)($|[\W_])"
+)
 
 
 def check_target(table: RawTable, roles: Roles, sample: Sample) -> None:
@@ -73,6 +78,10 @@ def _enough_of(table: RawTable, column: int, sample: Sample) -> Cells:
 
 def _is_measurement(name: str, texts: list[str]) -> bool:
     if len(texts) <= _MOST_GUESSED or _CLASS_NAME.search(name):
+        return False
+    keys = set(map(category_key, texts))
+    numbered = any(keys == set(range(first, first + len(keys))) for first in (0, 1))
+    if numbered and len(texts) <= _MOST_NUMBERED and not _AMOUNT_NAME.search(name):
         return False
     return all(map(is_number, texts))
 

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from kappaplus.common.arrays import Floats, Ints
-from kappaplus.streams.columns.cells import Cells, as_array, is_hashable, is_text
-from kappaplus.streams.columns.dates import looks_like_time
+from kappaplus.streams.columns.cells import Cells, as_array, distinct, is_hashable, is_text
+from kappaplus.streams.columns.dates import looks_like_time, period_start
 from kappaplus.streams.columns.inference import ENOUGH, are_times, present_texts
 from kappaplus.streams.columns.numbers import NumberReader
 from kappaplus.streams.order import names
@@ -37,6 +37,8 @@ def time_columns(
             found[column] = _claim_of_dates(name, cells, sample, entity)
         elif names.speaks_of_time(name) or names.names_instants(name) or names.names_steps(name):
             numbers = NumberReader().plain(cells)
+            if numbers is None and names.names_steps(name):
+                numbers = _period_numbers(cells)
             if numbers is None or not np.isfinite(numbers).any():
                 continue
             numbers = np.where(np.isfinite(numbers), numbers, np.nan)
@@ -44,6 +46,8 @@ def time_columns(
                 found[column] = _claim_of_dates(name, cells, sample, entity)
             elif names.names_steps(name):
                 counting[column] = _claim_of_steps(numbers, name, sample, entity)
+        elif entity is not None:
+            counting[column] = _claim_of_rounds(cells, sample.cells[entity])
     found, counting = (
         {c: v for c, v in each.items() if v < Claim.NONE} for each in (found, counting)
     )
@@ -162,6 +166,30 @@ def _claim_of_steps(numbers: Floats, name: Hashable, sample: Rows, entity: int |
     # A year is the row's time only in a yearly panel.
     once_each = _are_distinct_pairs(ranks(sample.cells[entity]), numbers)
     return Claim.IF_IN_ORDER if once_each or not names.names_long_steps(name) else Claim.NONE
+
+
+def _claim_of_rounds(cells: Cells, entities: Cells) -> Claim:
+    """Under any name, a number that rises and that each entity has once tells the time."""
+    first = NumberReader().plain(cells[:ENOUGH])
+    if first is None or not (are_compact_dates(first) or (np.diff(first) >= 0).all()):
+        return Claim.NONE
+    numbers = NumberReader().plain(cells)
+    if numbers is None or not (numbers % 1 == 0).all():
+        return Claim.NONE
+    if len(np.unique(numbers)) > len(numbers) / 2 or not _is_grid(ranks(entities), numbers):
+        return Claim.NONE
+    if are_compact_dates(numbers):
+        return Claim.EVENT
+    return Claim.IF_IN_ORDER if (np.diff(numbers) >= 0).all() else Claim.NONE
+
+
+def _period_numbers(cells: Cells) -> Floats | None:
+    """Weeks like 2024-W05 or quarters like 2024Q1, numbered in their order."""
+    texts, indices = distinct(as_array(cells))
+    starts = [period_start(str(text)) for text in texts]
+    if None in starts:
+        return None
+    return np.unique(np.array(starts), return_inverse=True)[1][indices].astype(float)
 
 
 def _are_distinct_pairs(codes: Ints, times: Floats | Ints) -> bool:

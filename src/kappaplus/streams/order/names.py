@@ -26,10 +26,12 @@ _EVENTS = _set(
 )
 _ATTRIBUTES = re.compile(
     r"dob|born|birth.*|sign(up|ed)?|join.*|regist.*|enrol.*|hire.*|member.*|account|founded|built|"
+    r"releas.*|manufactur.*|install.*|establish.*|incorporat.*|construct.*|"
     r"contract|subscri.*|policy|customer|employ.*|"
     r"expir.*|due|deadline|until|since|first|last|prev.*|next|renew.*|"
     r"label.*|known|resolved|outcome|feedback|chargeback|truth"
 )
+_NUMBERING = _set("id no nr num number key block")
 _PARTS_OF_A_DAY = _set("hour hr hh period slot interval shift halfhour minute second time")
 _ROW_COUNTERS = re.compile(
     r"(row|record|line|request|req|event|transaction|txn|prediction|log)? ?"
@@ -73,7 +75,8 @@ def names_instants(name: Hashable) -> bool:
 
 def names_steps(name: Hashable) -> bool:
     """Whether numbers under this name may count time, though they may be a duration or a cycle."""
-    return not (_STEPS | {"ts"}).isdisjoint(words(name)) and claim(name) is Claim.BARE
+    parts = set(words(name)) - _NUMBERING  # date_id, week_no
+    return not (_STEPS | {"ts", "date"}).isdisjoint(parts) and claim(" ".join(parts)) is Claim.BARE
 
 
 def names_long_steps(name: Hashable) -> bool:
