@@ -62,7 +62,7 @@ def time_ours(stream: MemoryStream, rows: int, spec: str) -> tuple[Timing, float
     """The learner's own time, and that of the whole call."""
     head, own, whole = MemoryStream(stream.schema, stream.rows[:rows]), [], []
     kp.evaluate(head, spec, limit=100)
-    while sum(whole) < OUR_SECONDS:
+    while len(whole) < 2 or sum(whole) < OUR_SECONDS:
         start = time.perf_counter()
         result = kp.evaluate(head, spec, jobs=1)
         whole.append(time.perf_counter() - start)
