@@ -103,3 +103,17 @@ def test_doubtful_probabilities_are_refused_with_their_place(read, save, text, p
     options = {"probabilities": (prefix,)} if prefix else {"predictions": first}
     with pytest.raises(InputError, match=message):
         read(save(text), **options)
+
+
+def test_whole_percentages_are_not_taken_for_classes(read):
+    log = {"risk": np.arange(300) % 100, "label": np.arange(300) % 2}
+    with pytest.raises(InputError, match=r"row 3, column risk: .* is not a probability"):
+        read(log, predictions=("risk",))
+
+
+def test_of_the_classes_one_and_two_neither_is_the_event_by_default(read):
+    log = {"risk": [0.9, 0.2, 0.7], "label": [2, 1, 2]}
+    with pytest.raises(InputError, match="in doubt"):
+        read(log, predictions=("risk",))
+    rows = read(log, predictions=("risk",), positive=2).rows
+    assert rows.predictions[:, 0].tolist() == rows.labels.tolist()

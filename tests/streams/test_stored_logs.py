@@ -202,3 +202,26 @@ def test_a_log_in_which_one_class_arrives_is_refused(read):
         read(log, labels=labels.drop(columns="at"), key="id", **LOG)
     with pytest.raises(InputError, match="--assume no is not among the classes that pred predicts"):
         read(log, labels=labels, key="id", assume="no", after="10d", **LOG)
+
+
+def test_a_label_table_with_two_likely_labels_is_asked_about(read):
+    log = {"id": np.arange(60), "p": np.arange(60) % 2}
+    labels = {"id": log["id"], "agent": log["id"] % 5, "fraud": log["p"]}
+    options = {"predictions": ("p",), "key": "id"}
+    assert read(log, labels=labels, **options).schema.target == "fraud"
+    with pytest.raises(InputError, match=r"could be the label \(fraud, seen\)"):
+        read(log, labels=labels | {"seen": log["id"] // 30}, **options)
+
+
+def test_a_label_that_is_repeated_as_a_float_is_no_conflict(read, save):
+    labels = save("id,label\n1,0\n2,1\n2,1.0\n")
+    stream = read({"id": [1, 2], "p": [0, 1]}, predictions=("p",), labels=labels, key="id")
+    assert stream.rows.labels.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("units", [(1, 1000), (1000, 1)])
+def test_times_and_label_times_in_different_units_are_refused(read, units):
+    seconds = 1_700_000_000 + np.arange(60)
+    log = {"ts": seconds * units[0], "came": (seconds + 9) * units[1], "label": seconds % 2}
+    with pytest.raises(InputError, match="Write both in one unit"):
+        read(log, time="ts", label_time="came")

@@ -12,7 +12,15 @@ import pyarrow.compute as pc
 
 from kappaplus.common.errors import InputError
 from kappaplus.recipes.spans import Span
-from kappaplus.streams.columns.cells import Cells, as_array, from_numpy, from_strings, is_text, view
+from kappaplus.streams.columns.cells import (
+    Cells,
+    as_array,
+    distinct,
+    from_numpy,
+    from_strings,
+    is_text,
+    view,
+)
 from kappaplus.streams.columns.roles import find_column, is_label_name, listing
 from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.order.candidates import date_columns
@@ -23,9 +31,10 @@ from kappaplus.streams.views import TableView, temporary_folder
 _SETTINGS: Any = {"memory_limit": "320MB", "threads": 2, "preserve_insertion_order": False}
 
 _REPEATED = "SELECT key FROM {} WHERE key IS NOT NULL GROUP BY key HAVING count(*) > 1"
-_CONFLICT = """
+_CONFLICT = r"""
     SELECT key, min(label::VARCHAR), max(label::VARCHAR) FROM repeats GROUP BY key
-    HAVING count(DISTINCT lower(trim(label::VARCHAR))) > 1 ORDER BY key LIMIT 1"""
+    HAVING count(DISTINCT regexp_replace(lower(trim(label::VARCHAR)), '\.0$', '')) > 1
+    ORDER BY key LIMIT 1"""
 _DROP_LATER_REPEATS = """
     DELETE FROM labels WHERE number IN (
         SELECT number FROM repeats
@@ -51,7 +60,7 @@ class LabelledTable(TableView):
         self._labels, self._key = labels, str(options.key)
         self._log_key, self._label_key = (find_column(t, options.key) for t in (log, labels))
         first = _first_rows(labels)
-        self._brought = {"label": self._label_column(options)}
+        self._brought = {"label": self._label_column(options, first)}
         if (time := self._time_column(options, first)) is not None:
             self._brought["time"] = time
             self._reader = studied_reader(labels, first, [time], options.date_format)
@@ -102,18 +111,29 @@ class LabelledTable(TableView):
 
     # Choosing the columns
 
-    def _label_column(self, options: ReadOptions) -> int:
+    def _label_column(self, options: ReadOptions, first: Rows) -> int:
         labels = self._labels
         if options.target is not None:
             return find_column(labels, options.target)
-        taken = {self._label_key, labels.weight, *date_columns(labels, _first_rows(labels))}
+        taken = {self._label_key, labels.weight, *date_columns(labels, first)}
         with suppress(InputError):
             taken.add(find_column(labels, options.label_time))
         free = [i for i, c in enumerate(labels.columns) if i not in taken and c.kind != Kind.INDEX]
-        named = [column for column in free if is_label_name(labels.columns[column].name)]
+        if named := [column for column in free if is_label_name(labels.columns[column].name)]:
+            return named[-1]
         if not free:
-            raise InputError(f"{labels.name} has no column of labels beside {self._key}.")
-        return (named or free)[-1]
+            raise InputError(
+                f"{labels.name} has no column of labels beside {self._key}. If it only lists the "
+                "events, add a column that holds their class, such as 1."
+            )
+        counts = {column: len(distinct(as_array(first.cells[column]))[0]) for column in free}
+        rivals = [labels.column_name(c) for c in free if counts[c] <= counts[free[-1]]]
+        if len(rivals) > 1:
+            raise InputError(
+                f"{labels.name} has several columns that could be the label ({listing(rivals)}). "
+                "Name one with --target."
+            )
+        return free[-1]
 
     def _time_column(self, options: ReadOptions, first: Rows) -> int | None:
         """The one named, unless it is the log's. Without that or a delay, its column of dates."""

@@ -13,7 +13,7 @@ from kappaplus.common.arrays import FloatCube, FloatMatrix, Floats, IntMatrix, I
 from kappaplus.common.errors import InputError
 from kappaplus.streams.columns.cells import CellError, Cells, as_array
 from kappaplus.streams.columns.codes import ABSENT, Classes
-from kappaplus.streams.columns.inference import Sample, present_texts
+from kappaplus.streams.columns.inference import ENOUGH, Sample, present_texts
 from kappaplus.streams.columns.numbers import NumberReader, is_fraction, is_number
 from kappaplus.streams.columns.roles import Roles, listing
 from kappaplus.streams.columns.spellings import category_key
@@ -41,7 +41,7 @@ def find_probabilities(table: RawTable, roles: Roles, sample: Sample) -> None:
         return
     for column in list(roles.predictions):
         stated = roles.is_nominal(column) or roles.is_kept(column)
-        if not stated and _holds_scores(table, column, sample.rows.cells[column]):
+        if not stated and _holds_scores(table, column, sample.rows.cells[column], len(labels)):
             roles.take_as_probabilities(column)
 
 
@@ -143,7 +143,8 @@ class ProbabilityReader:
                 "for each, with --probabilities PREFIX."
             )
         code = positive_class(classes, event) if named is None else find_class(classes, named)
-        if code is None:
+        # Of the classes 1 and 2, libraries give the probability of 2.
+        if code is None or (event is None and 2 in map(category_key, classes)):
             raise InputError(
                 f"{doubt} of which class ({listing(classes)}) is in doubt. Name it with --positive."
             )
@@ -227,12 +228,12 @@ def refuse_late_probabilities(
             raise table.fault(rows, column, error, hint)
 
 
-def _holds_scores(table: RawTable, column: int, first: Cells) -> bool:
+def _holds_scores(table: RawTable, column: int, first: Cells, classes: int) -> bool:
     """Floats that begin with only 0.0 and 1.0, or with gaps, are read on for a fraction."""
     texts = present_texts(first)[0]
     if sum(map(is_number, texts[:200])) < 0.9 * len(texts[:200]):
         return False
-    if any(map(is_fraction, texts)):
+    if any(map(is_fraction, texts)) or (classes == 2 and len(texts) > ENOUGH):  # or percentages
         return True
     floating = pa.types.is_floating(as_array(first).type) or any("." in text for text in texts)
     if (texts and not floating) or not table.repeatable or table.grows:

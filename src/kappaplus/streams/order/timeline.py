@@ -13,12 +13,20 @@ from kappaplus.streams.columns.roles import Roles
 from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.order.candidates import counter_columns, panel_column
 from kappaplus.streams.order.choice import Candidate, choose_time
-from kappaplus.streams.order.column import Survey, TimeColumn, are_compact_dates, studied_reader
+from kappaplus.streams.order.column import (
+    Survey,
+    TimeColumn,
+    are_compact_dates,
+    epoch_unit,
+    studied_reader,
+)
 from kappaplus.streams.order.names import TURN
 from kappaplus.streams.order.sorting import StoredTable
 from kappaplus.streams.order.ties import TieOrderedTable
 from kappaplus.streams.table import RawTable, Rows, sample_size
 from kappaplus.streams.views import PeekedTable
+
+_UNITS = {1: "seconds", 10**3: "milliseconds", 10**6: "microseconds", 10**9: "nanoseconds"}
 
 
 class Timeline:
@@ -68,7 +76,15 @@ class Timeline:
     def label_times(self, rows: Rows) -> Times | None:
         if self.time is None or self._roles.label_time is None:
             return None
-        return Times(*self.table.convert(rows, self._roles.label_time, self.time.reader.exact))
+        times = Times(*self.table.convert(rows, self._roles.label_time, self.time.reader.exact))
+        unit = None if self.clock.dates else self.clock.per_second
+        if unit and (own := epoch_unit(times.values)) and own != unit:
+            raise InputError(
+                f"{self.table.name}: {self.time.name} counts {_UNITS[unit]} since 1970, but "
+                f"{self.table.column_name(self._roles.label_time)} counts {_UNITS[own]}. "
+                "Write both in one unit."
+            )
+        return times
 
     def follower(self) -> Callable[[Rows], Times | None]:
         """For one pass: gives the times of each run in turn, and refuses any out of order."""
