@@ -1,6 +1,6 @@
 """The benchmarks of the learners, one after another. Each also runs alone, by its name."""
 
-from benchmarks import audit, commands, learners, rows, scaling
+from benchmarks import commands, learners, rows, scaling, waiting
 
-for benchmark in (learners, rows, commands, audit, scaling):
+for benchmark in (learners, rows, commands, waiting, scaling):
     benchmark.main()

@@ -37,6 +37,7 @@ import kappaplus.learners.ensembles.accuracy_weighted
 import kappaplus.learners.ensembles.bagging
 import kappaplus.learners.ensembles.forest
 import kappaplus.learners.ensembles.imbalance
+import kappaplus.learners.ensembles.mondrian_forest
 import kappaplus.learners.ensembles.smooth_boost
 import kappaplus.learners.ensembles.weighted_majority
 import kappaplus.learners.gradient.sgbt
@@ -62,7 +63,6 @@ import kappaplus.learners.temporal_correction
 import kappaplus.learners.trees.adaptive
 import kappaplus.learners.trees.efdt
 import kappaplus.learners.trees.hoeffding
-import kappaplus.learners.trees.mondrian
 import kappaplus.learners.trees.option
 import kappaplus.recipes.pickling
 import kappaplus.streams.generators.agrawal
@@ -103,12 +103,12 @@ class ADWINNaiveBayes(kappaplus.learners.literature.adwin_bayes.ADWINNaiveBayes)
         n_bins: The number of bins for a numeric feature."""
     def __init__(self, *, delta: float = 0.002, n_bins: int = 5) -> None: ...
 
-class AMF(kappaplus.learners.trees.mondrian.AMF):
+class AMF(kappaplus.learners.ensembles.mondrian_forest.AMF):
     """Random trees that each average all their own prunings (Mourtada, Gaïffas and Scornet 2021).
 
     This is the aggregated Mondrian forest, as in River. A tree splits at random where a row falls
     outside the box around the earlier ones, so splits favour features with large units. A nominal
-    feature becomes indicators, a missing number is the mean, and the weights of rows are ignored.
+    value enters as its index, a missing one is the mean, and the weights of rows are ignored.
 
     Args:
         n_models: The number of trees.
@@ -1042,11 +1042,14 @@ class TemporalCorrection(kappaplus.learners.temporal_correction.TemporalCorrecti
 class TemporalEnsemble(kappaplus.learners.temporal.ensemble.TemporalEnsemble):
     """One learner for any stream, which uses the past of the labels and of the inputs.
 
-    Seven experts give their opinions: counts of label patterns, a search for a rule on an input's
-    trailing mean, two small networks, two sets of neighbours under learned distances, and a
-    forest. A stack learns how far to trust each. Until the stack has made clearly fewer mistakes
-    than every blind baseline, the best of those may overrule it. Only the forest and the
-    baselines heed the weights of rows."""
+    Seven experts give their opinions: `BlindEnsemble`, a search for a rule on an input's trailing
+    mean, two small networks, two sets of neighbours under learned distances, and boosted trees. A
+    stack (Wolpert 1992) learns how far to trust each, and on a long stream those that add nothing
+    sleep. Until the stack has made clearly fewer mistakes than the simple blind baselines, the best
+    of those may overrule it. Only the trees and those baselines heed the weights of rows.
+
+    Args:
+        seed: Fixes the networks' first weights and the trees' samples. By default it is the run's."""
     def __init__(self, *, seed: int | None = None) -> None: ...
 
 class UOB(kappaplus.learners.ensembles.imbalance.UOB):
