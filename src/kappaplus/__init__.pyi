@@ -968,7 +968,11 @@ class SWT(kappaplus.learners.swt.SWT):
     """Shows any learner the latest labels as further inputs (Bifet et al. 2013).
 
     They are the entity's latest *revealed* labels, as nominal features before the others. Unlike
-    in MOA, a row whose label is late is learned with the labels that it was predicted with."""
+    in MOA, a row whose label is late is learned with the labels that it was predicted with.
+
+    Args:
+        learner: Any learner, its spec, or a model of another library.
+        lags: How many of the latest labels it is shown."""
     def __init__(self, learner: typing.Any = 'HoeffdingTree', lags: int = 1) -> None: ...
 
 class SeasonalNaive(kappaplus.learners.seasonal.SeasonalNaive):

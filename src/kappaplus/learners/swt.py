@@ -16,6 +16,16 @@ class SWT(Learner):
 
     They are the entity's latest *revealed* labels, as nominal features before the others. Unlike
     in MOA, a row whose label is late is learned with the labels that it was predicted with.
+
+    Args:
+        learner: Any learner, its spec, or a model of another library.
+        lags: How many of the latest labels it is shown.
+
+    Example:
+        >>> import kappaplus as kp
+        >>> tree = kp.HoeffdingTree()
+        >>> [score.verdict for score in kp.evaluate("electricity", [tree, kp.SWT(tree, 2)]).results]
+        ['worse', 'better']
     """
 
     learner: Learner = parameter("HoeffdingTree", kw_only=False, shown=True)
