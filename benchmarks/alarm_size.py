@@ -19,7 +19,7 @@ from kappaplus.evaluation.schedule_options import ScheduleOptions
 from kappaplus.recipes.registry import as_detector, as_learner
 from kappaplus.streams.stream import Block, Feature, Schema
 
-ROWS, TRIALS, SEED = 12_007, 39, 31  # a prime number of rows, so that no period divides it
+ROWS, TRIALS, SEED = 12_007, 39, 32  # a prime number of rows, so that no period divides it
 BLIND = [f"RandomAlarm({rho})" for rho in (0.001, 0.01, 0.1)] + [
     f"PeriodicAlarm({period})" for period in (5, 60, 1_000, 2_000)
 ]

@@ -73,3 +73,8 @@ def test_a_copy_keeps_ties_in_time_and_each_labels_delay():
     assert np.array_equal(np.diff(copy.times) == 0, np.diff(rows.times[copy.weights]) == 0)
     assert len(set(copy.times)) == len(set(rows.times))
     assert np.array_equal(copy.label_times - copy.times, copy.weights % 3)
+
+
+def test_a_block_holds_a_season_even_if_its_period_is_not_found(monkeypatch):
+    monkeypatch.setattr("kappaplus.analysis.alarms.time_scale.find_period", lambda *_: 0)
+    assert time_scale(SCHEMA, made(seasonal, 200)).block_rows >= 200

@@ -163,9 +163,9 @@ class AlarmExperiment:
         )
 
     def _block_sweep(self, detector: Detector, copies: int) -> list[BlockPoint]:
-        """Blocks of 1, 4, 16, ... rows, up to a tenth of the stream."""
+        """Blocks of 1, 4, 16, ... rows, up to a sixth of the stream."""
         schema, rows = self.scheduled.schema, self.scheduled.rows
-        lengths = [4**power for power in range(12) if 4**power <= len(rows) // 10]
+        lengths = [4**power for power in range(12) if 4**power <= len(rows) // 6]
         by_count = {}  # rows that share a time make short lengths all alike
         for length in lengths:
             shuffle = BlockShuffle(schema, rows, length, at_runs=False)

@@ -18,6 +18,7 @@ LEAST_SEASONS = 10  # whole periods lose nothing at a seam, so fewer of them wil
 _LEAST_ROWS = 16  # in a block
 _REACHES_IN_A_BLOCK = 2
 _FADED = 0.05  # an autocorrelation that no longer matters
+_SWING = 0.15  # one this far below 0 is no accident
 _TREND = 0.6  # an input with this autocorrelation across the longest block only drifts
 _LONG_RUNS = 0.25  # labels with this across half of that block have runs that no block holds
 _MOST_CELLS, _MOST_INPUTS, _MOST_CLASSES, _LONGEST_PERIOD = 2_000_000, 32, 4, 4_096
@@ -78,7 +79,12 @@ def _reach(lags: Ints, correlation: Floats) -> int:
     starts there."""
     floor = max(0.0, correlation[-3:].min())
     faded = correlation - floor < _FADED
-    return 0 if faded[0] else int(lags[faded.argmax()])
+    if faded[0]:
+        return 0
+    end = int(faded.argmax())
+    if correlation[end : end + 2].min() < -_SWING:  # a season: go on past its opposite phase
+        end += 1 + int(np.append(correlation[end + 1 :] > -_FADED, True).argmax())
+    return int(lags[min(end, len(lags) - 1)])
 
 
 def _filled(labels: Ints) -> Ints:

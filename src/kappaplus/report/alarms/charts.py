@@ -73,6 +73,7 @@ def block_chart(test: AlarmTest) -> Chart:
     def draw(axes: "Axes") -> None:
         lengths = [point.block_rows for point in test.block_sweep]
         gains = [100 * (point.accuracy - point.plain_accuracy) for point in test.block_sweep]
+        lengths, gains = [*lengths, test.rows], [*gains, 100 * test.gain]  # one block is the stream
         axes.axhline(0, color=GREY, linewidth=0.8)
         axes.plot(lengths, gains, "o-", color=BLUE, markersize=3, label="Shuffled blocks")
         axes.axhline(100 * test.gain, label="The stream", **BASELINE_STYLE)
@@ -84,8 +85,8 @@ def block_chart(test: AlarmTest) -> Chart:
         axes.minorticks_off()
 
     caption = (
-        "The detector's gain over no detector, on copies with their blocks shuffled. Where the "
-        "curve climbs is the time scale on which order matters."
+        "The detector's gain over no detector, on copies with their blocks shuffled; the last "
+        "point is the stream. A climb marks a time scale on which order matters."
     )
     return Chart("alarm_blocks", "Gain by the length of shuffled blocks", draw, caption)
 
@@ -107,7 +108,7 @@ def error_chart(test: AlarmTest) -> Chart:
                 axes.plot(shown, heights, marker, color=colour, transform=edge, label=text)
         top = max(0.01, float(np.nanmax([plain, errors])))
         axes.set(xlim=(0, test.rows), ylim=(-0.08 * top, 1.1 * top), ylabel="Error rate")
-        axes.set_yticks([tick for tick in axes.get_yticks() if 0 <= tick <= min(1, 1.1 * top)])
+        axes.set_yticks([tick for tick in axes.get_yticks() if 0 <= tick <= min(1.01, 1.1 * top)])
         percent_axis(axes.yaxis)
         if curve.times:
             points = np.unique(np.linspace(0, len(curve.rows) - 1, 9).round().astype(int)[1::2])
