@@ -1,6 +1,7 @@
 """From a run's counts to its scores, intervals and verdicts."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from itertools import combinations
 
@@ -17,6 +18,7 @@ from kappaplus.analysis.kappas import kappas, plain
 from kappaplus.analysis.margins import NOTABLE, Field, among_best, field_of, variant, verdict
 from kappaplus.analysis.measures import Measures
 from kappaplus.analysis.sequences import sequence_half_width
+from kappaplus.common.errors import InputError
 from kappaplus.evaluation.metrics import METRICS
 from kappaplus.evaluation.results import (
     BASELINE_NAMES,
@@ -64,7 +66,8 @@ def judge(run: Run, curves: bool = True, sizes: bool = False) -> Evaluation:
     )
     for score, learner, seconds in zip(evaluation.results, run.learners, run.seconds, strict=False):
         score.seconds, score.fits = seconds, getattr(learner, "fits", None)
-        score.model_bytes = learner.nbytes if sizes else None
+        with suppress(InputError):  # a foreign model that does not pickle has no known size
+            score.model_bytes = learner.nbytes if sizes else None
     if tally.scored:
         _Judge(run).fill(evaluation, curves)
     evaluation.notes = [*run.stream.notes(), *run.schedule.notes(), *explanations(run, evaluation)]

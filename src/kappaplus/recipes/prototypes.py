@@ -80,6 +80,9 @@ def _describe(model: Any) -> str:
     library = library_of(cls)
     if library == "sklearn":
         return f"sklearn.{model.__repr__(N_CHAR_MAX=10**6)}"
+    if library == "xgboost":  # whose own repr lists dozens of unset parameters
+        given = model.get_params(deep=False).items()
+        return _call(cls, {name: value for name, value in given if repr(value) != "nan"})
     if library == "river":
         return f"river.{_describe_river(model)}"
     if library == "capymoa":

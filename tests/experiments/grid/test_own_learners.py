@@ -122,3 +122,21 @@ def test_no_learner_takes_a_baselines_name():
     learner = {"name": "NoChange()", "spec": "NaiveBayes"}
     with pytest.raises(kp.InputError, match="blind baseline's name"):
         read_experiment({"datasets": ["SEA"], "learners": [learner]})
+
+
+def test_a_batch_model_is_refitted_and_one_that_does_not_pickle_has_no_size(run, paper):
+    experiment = paper(["Retrain(mine.py:Tree, every=100)", "mine.py:Locked"])
+    more = """
+import threading
+from sklearn.tree import DecisionTreeClassifier as Tree
+
+class Locked(Above):
+    def __init__(self):
+        super().__init__()
+        self.lock = threading.Lock()
+"""
+    (experiment.parent / "mine.py").write_text(CODE + more)
+    outcome = run(experiment)
+    assert not outcome.errors
+    retrained, locked, *_ = (record["result"] for record in outcome.records.values())
+    assert (retrained["fits"], locked["model_bytes"]) == (2, None)

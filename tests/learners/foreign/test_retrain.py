@@ -166,3 +166,19 @@ def test_a_spec_names_the_model_in_a_file(tmp_path, monkeypatch):
 def test_mistakes_are_named(attempt, message):
     with pytest.raises(kp.InputError, match=message):
         attempt()
+
+
+class Numbered(DecisionTreeClassifier):
+    def fit(self, x, y):
+        if set(y) != {0, 1}:
+            raise ValueError("Invalid classes")
+        return super().fit(x, y)
+
+
+def test_a_model_that_wants_numbered_classes_gets_them(logged):
+    x, y = reversal(600, 600)
+    data = x, np.array(["yes", "no"])[y]
+    strict, plain = (
+        kp.Retrain(kind(random_state=0), every=200) for kind in (Numbered, DecisionTreeClassifier)
+    )
+    assert logged(data, strict)[0][1:] == logged(data, plain)[0][1:]

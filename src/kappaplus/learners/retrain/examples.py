@@ -1,6 +1,6 @@
 """The labelled rows that a batch model is fitted on."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,8 @@ class Examples(NamedTuple):
     times: Floats
 
     def take(self, rows: slice | np.ndarray) -> "Examples":
-        return self._make(array[rows] for array in self)
+        taken: list[Any] = [array[rows] for array in self]
+        return Examples(*taken)
 
 
 class Store:

@@ -1,7 +1,8 @@
 """One fit of a batch model, which is given the user's own columns and labels."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from datetime import date
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -27,13 +28,13 @@ class FittedModel:
         self.only_class = int(examples.labels[0])
         if (examples.labels == self.only_class).all():
             return
-        names = for_arrays(schema.classes[: examples.labels.max() + 1])
-        self.codes = {spelling(name): code for code, name in enumerate(names)}
-        self.codes |= {name: code for code, name in enumerate(names)}
         table = _table(examples.x, examples.texts, schema)
         self.categories = _categories(table, {feature.name for feature in schema.features})
-        labels, refusals = np.array(names)[examples.labels], []
-        for form in FORMS[first_form:] if self.categories else [first_form]:
+        forms, refusals = FORMS[first_form:] if self.categories else [first_form], []
+        for names, form in product(_namings(examples.labels, schema), forms):
+            self.codes = {spelling(name): code for code, name in names.items()}
+            self.codes |= {name: code for code, name in names.items()}
+            labels = np.array([*names.values()])[np.searchsorted([*names], examples.labels)]
             try:
                 self.model, self.form = fresh(), form
                 self.model.fit(self._shown(table, schema), labels, **self._weighing(examples))
@@ -85,6 +86,16 @@ class FittedModel:
         if self.form == AS_CATEGORIES:
             return table
         return pandas.get_dummies(table, columns=list(self.categories)).rename(columns=str)
+
+
+def _namings(labels: Ints, schema: Schema) -> Iterator[dict[int, Any]]:
+    """What a model may call each class: the user's own label, or else 0, 1, … as XGBoost wants."""
+    codes = np.unique(labels).tolist()
+    own = dict(zip(codes, for_arrays([schema.classes[code] for code in codes]), strict=True))
+    yield own
+    in_order = sorted(own.values())
+    if in_order != list(range(len(own))):
+        yield {code: in_order.index(name) for code, name in own.items()}
 
 
 def _table(x: FloatMatrix, texts: Texts, schema: Schema) -> Any:

@@ -93,7 +93,9 @@ def cells_table(summary: Summary) -> Table:
         _VERDICT,
         *(c for c in more if any(cell.get(c.key) is not None for cell in summary.cells)),
     ]
-    rows = [[measure_of(cell, column.key) for column in columns] for cell in summary.cells]
+    rows: list[list[Any]] = [
+        [measure_of(cell, column.key) for column in columns] for cell in summary.cells
+    ]
     if summary.detecting:
         columns += [Column(f"detection_{key}", key, "number", 2, "chance") for key in FIGURES]
         for row, cell in zip(rows, summary.cells, strict=True):
