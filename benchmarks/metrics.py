@@ -14,7 +14,6 @@ from benchmarks.blind import Labels, binary
 from benchmarks.oracles import run_on
 from benchmarks.processes import print_header, print_row
 from kappaplus.analysis.decline import recent_decline
-from kappaplus.analysis.margins import field_of
 from kappaplus.analysis.measures import Measures
 from kappaplus.evaluation.metrics import METRICS, Goal
 from kappaplus.evaluation.scoring import Scorer
@@ -100,9 +99,8 @@ def declines(share, spells, trials: int, rows: int, dead: float, metric: str) ->
         models = [binary(forecasts(random, labels, share, spells, signal)) for _ in range(MODELS)]
         run = run_on(Labels(labels, models[0]), models, [], Goal(metric))
         measures = Measures(run.scorer)
-        rival = field_of(measures, metric).best
         for result in run.scorer.results:
-            found.append(recent_decline(measures, result, metric, rival) is not None)
+            found.append(recent_decline(measures, result, metric) is not None)
     return float(np.mean(found))
 
 

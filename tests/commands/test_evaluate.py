@@ -77,6 +77,7 @@ def test_score_reads_predictions_back_to_the_same_figures(tmp_path, delay):
 def test_entities_and_label_times_are_read_back_too(tmp_path):
     path = tmp_path / "p.csv"
     stream = untidy_stream(timed=True, declared=False)
+    stream.rows.entities[:] = pd.factorize(stream.rows.entities)[0]  # numbered as a file's are
     evaluated = kp.evaluate(stream, "NaiveBayes", predictions=path)
     scored = kp.score(path, "NaiveBayes()", entity="entity", time="time", label_time="label_time")
     assert scored.baselines == evaluated.baselines

@@ -33,6 +33,15 @@ def test_a_model_that_died_fails_with_the_date(last):
     assert "has gone" in result.page().answer
 
 
+def test_probabilities_of_a_rare_event_that_lost_their_signal_fail():
+    random = np.random.default_rng(1)
+    risk = 1 / (1 + np.exp(5.6 - 2 * random.normal(size=ROWS)))
+    label = (random.random(ROWS) < risk) * 1
+    stale = np.r_[risk[:-4000], random.permutation(risk[-4000:])]
+    result = kp.score({"risk": risk, "stale": stale, "label": label}, ["risk", "stale"])
+    assert [score.decline is not None for score in result.results] == [False, True]
+
+
 def test_a_model_that_faded_away_fails():
     assert not kp.score(log_of(model=np.linspace(0.95, 0.5, ROWS)), "model").skilled
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from kappaplus.analysis.intervals import Estimate
+from kappaplus.analysis.margins import field_of
 from kappaplus.analysis.measures import Measures
 from kappaplus.common.arrays import Floats
 from kappaplus.detectors.rise import caution, rise
@@ -22,10 +23,16 @@ _LEAST_BATCHES = 8
 _REMNANT = 0.1  # of the earlier lead; no more than this is as good as none
 
 
-def recent_decline(measures: Measures, result: int, metric: str, rival: Estimate) -> Decline | None:
+def recent_decline(measures: Measures, result: int, metric: str) -> Decline | None:
+    """By the metric, or else by AUC, which shows the loss of a rare event's signal far sooner."""
+    tried = [name for name in dict.fromkeys([metric, "auc"]) if measures.allows(name, result)]
+    return next(filter(None, (_decline(measures, result, name) for name in tried)), None)
+
+
+def _decline(measures: Measures, result: int, metric: str) -> Decline | None:
     """The lead must have been clear, must have fallen beyond chance to about nothing, and must
     have done so because the model got worse, not because the labels got easier."""
-    own = measures.estimate(metric, result)
+    own, rival = measures.estimate(metric, result), field_of(measures, metric).best
     hits = _Series(measures, measures.estimate("accuracy", result))
     leads, alone = _Series(measures, own - rival), _Series(measures, own)
     starts = np.flatnonzero(leads.rows_from >= _LEAST_ROWS)
@@ -45,7 +52,7 @@ def recent_decline(measures: Measures, result: int, metric: str, rival: Estimate
                 int(tally.point_rows[start - 1]) + 1,
                 time if "time" in schema.roles else None,
             )
-            return Decline(row, date, int(leads.rows_from[start]), before, since)
+            return Decline(row, date, int(leads.rows_from[start]), metric, before, since)
     return None
 
 

@@ -103,8 +103,7 @@ def _shortfall(
 def decline_findings(evaluation: Evaluation) -> Iterator[Finding]:
     for score in evaluation.results:
         if decline := score.decline:
-            metric = METRICS[score.metric]
-            rival = BASELINES_IN_PROSE[evaluation.rivals[score.metric].baseline]
+            metric, rival = METRICS[decline.metric], "the strongest blind baseline"
             message = (
                 f"Until {_since(score)}, {score.learner} had a margin of "
                 f"{metric.show_lead(decline.lead_before)} in {metric.noun} over {rival}. On the "

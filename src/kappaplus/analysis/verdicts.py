@@ -172,8 +172,7 @@ class _Judge:
         if result in self.scorer.blends:
             score.information = self._information(self.scorer.blends[result])
         if result in self.scorer.results[len(self.run.learners) :] and score.margin is not None:
-            rival = self.field(score.metric).best
-            score.decline = recent_decline(self.measures, result, score.metric, rival)
+            score.decline = recent_decline(self.measures, result, score.metric)
         if not self.scorer.counts_by_class:
             return
         if self.costs:

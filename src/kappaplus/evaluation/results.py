@@ -66,6 +66,7 @@ class Decline:
     row: int  # about where it went, from 1
     date: str | None  # or the time, if the stream has times that are not dates
     rows: int  # scored since
+    metric: str  # in which it was seen
     lead_before: float
     lead_since: float
 
