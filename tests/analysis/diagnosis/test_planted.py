@@ -74,3 +74,10 @@ def test_a_rule_hides_no_earlier_concept(diagnose_arrays, rng):
     diagnosis = diagnose_arrays(np.where(np.arange(20_000) < 2_000, x[:, 1], x[:, 0]) > 0, x)
     assert diagnosis.finding("label_rule").details["column"] == "x0"
     assert diagnosis.finding("concept_drift").details["rows"] == pytest.approx([2_000], abs=100)
+
+
+@pytest.mark.parametrize(("rows", "missing"), [(1_150, 0.3), (10_000, 0.8)])
+def test_missing_labels_in_runs_give_no_period(diagnose_arrays, sticky, rng, rows, missing):
+    for _ in range(40):
+        labels = np.where(rng.random(rows) < missing, -1, sticky(rng, rows, 0.1))
+        assert diagnose_arrays(labels).period is None

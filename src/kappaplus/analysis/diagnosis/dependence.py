@@ -41,6 +41,7 @@ class Dependence:
         self.period = season(
             np.nan_to_num(self.autocorrelation),
             np.clip(pairs[:lags], 1, FULL_ROWS) / width,
+            np.clip(1 - pairs[:lags] / counts.labelled, 0, 1),
             int(np.count_nonzero(shares)),
             chance,
             self._inflation / width,

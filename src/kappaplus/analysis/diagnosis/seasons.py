@@ -12,13 +12,16 @@ _SIGNIFICANT = 4.5  # standard errors
 _MOST_PEAKS = 8
 
 
-def season(curve: Floats, pairs: Floats, classes: int, chance: float, own: float) -> int | None:
+def season(
+    curve: Floats, pairs: Floats, unpaired: Floats, classes: int, chance: float, own: float
+) -> int | None:
     """The labels' period, if its peaks in the autocorrelation are clear, and last.
 
     Args:
         curve: The autocorrelation at lags 1, 2, ...
         pairs: The independent steps behind each lag: for entities that move together, one
             entity's pairs.
+        unpaired: The share of the labels that have no partner at each lag.
         classes: How many classes occur.
         chance: That two labels are equal, were they shuffled.
         own: The variance that one step adds to an estimate, were steps independent.
@@ -28,13 +31,16 @@ def season(curve: Floats, pairs: Floats, classes: int, chance: float, own: float
     if not period:
         return None
     period = _first_peak(curve, period)
+    if curve[period] - curve[1:period].min() < _LOWEST_PEAK:
+        return None
     curve[0] = math.sqrt(own)
     ripples = ripple(curve, np.arange(len(curve)), period)
     peaks = ripples[period::period][:_MOST_PEAKS]
 
     # Bartlett's formula. A few coincidences of a rare class are many standard errors, and nothing.
     squares = ripples[: (period + 1) // 2] ** 2
-    variance = (2 * squares.sum() - squares[0]) / pairs[period - 1]
+    # Where labels are missing, each lag has other pairs, which adds noise of its own.
+    variance = (2 * squares.sum() - squares[0] + own * unpaired[period - 1]) / pairs[period - 1]
     needed = _SIGNIFICANT * np.sqrt(variance * np.arange(1, len(peaks) + 1))
     is_clear = (peaks.cumsum() > needed + 10 * variance / (1 - chance)).any()
     # Runs of much the same length echo too, and so do classes that take turns, but the echo fades.
