@@ -1,5 +1,7 @@
 """Counts of labels in every context, and the probabilities that they give."""
 
+from typing import Any
+
 import numpy as np
 
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
@@ -75,7 +77,7 @@ class Counts(State):
         old, contexts = self.table[used], np.searchsorted(self.starts, used, side="right") - 1
         self.room, self.bits, self.starts = classes, bits, np.cumsum(1 << bits) - (1 << bits)
         self.table = np.zeros((np.sum(1 << bits), _COUNTS + classes))
-        self.table[self.slot(contexts, old[:, _KEY].astype(np.int64)), : old.shape[1]] = old
+        self.table[self._slots(contexts, old[:, _KEY].astype(np.int64)), : old.shape[1]] = old
         self.grow()
 
     @inline
@@ -83,6 +85,10 @@ class Counts(State):
         """Consecutive keys never share a slot while there is room for them."""
         bits = self.bits[context]
         return self.starts[context] + (key + ((key >> bits) * 0x1B873 >> 9) & (1 << bits) - 1)
+
+    def _slots(self, contexts: Any, keys: Any) -> Any:
+        """From Python, `slot` works on whole arrays."""
+        return self.slot(contexts, keys)
 
     @inline
     def estimate(self, contexts: Ints, keys: Ints, classes: int, latest: int) -> None:
@@ -151,7 +157,7 @@ class Counts(State):
 
     def refill(self, context: int, keys: Ints, labels: Ints) -> None:
         """Count many labels at once, in place of all that a context holds."""
-        start, slots = self.starts[context], self.slot(context, keys)  # type: ignore[arg-type]
+        start, slots = self.starts[context], self._slots(context, keys)
         self.table[start : start + (1 << self.bits[context])] = 0
         self.table[slots, _KEY] = keys
         own = self.table[slots, _KEY] == keys

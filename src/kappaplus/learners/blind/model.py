@@ -1,6 +1,7 @@
 """The compiled BlindEnsemble: contexts give estimates, and a mixer weighs them."""
 
 from collections.abc import Sequence
+from typing import cast
 
 import numpy as np
 
@@ -221,5 +222,5 @@ class BlindModel(Classifier):
     @interpreted
     def start_afresh(self) -> None:
         fresh = BlindModel()
-        fresh.resize(self._sizes)
+        fresh.resize(cast(Layout, self._sizes))
         self.load(fresh.dump())

@@ -98,7 +98,7 @@ class Seasons(State):
         labels = self._latest_labels()
         values, present = _centred_bits(labels), labels > 0
         if self.pooled:
-            values, present = values.sum(axis=1), present.any(axis=0, keepdims=True)
+            values, present = values.sum(axis=1), present.max(axis=0, keepdims=True)
         length = labels.shape[1]
         lags = min(length * 3 // 4, _MOST_LAGS)
         if lags < 4:
@@ -107,7 +107,7 @@ class Seasons(State):
         if present.all():
             pairs = len(present) * (length - np.arange(float(lags)))
         else:
-            pairs = np.maximum(autocovariance(1.0 * present, lags).round(), 1.0)
+            pairs = np.maximum(autocovariance(present.astype(np.float64), lags).round(), 1.0)
         found = find_period(products / pairs, pairs, whole=self.whole)
         self.period, self.confirmed = found or self.period * self.confirmed, found > 0
 

@@ -90,12 +90,12 @@ class TemporalModel(Classifier, version=2):
         super().resize(roomy)
 
     def upgrade(self, saved: Saved, version: int) -> None:
-        upgrade_first_version(saved, self._sizes)  # type: ignore[arg-type]
+        upgrade_first_version(saved, cast(Layout, self._sizes))
 
     def load(self, arrays: Mapping[str, np.ndarray], prefix: str = "") -> None:
         super().load(arrays, prefix)
         if f"{prefix}@TemporalModel" not in arrays:  # the first version had no trees
-            self.resize(self._sizes)  # type: ignore[arg-type]
+            self.resize(cast(Layout, self._sizes))
             cast(TreeExpert, self.experts[-1]).catch_up()
 
     def vote(self, row: Row) -> Floats:
