@@ -97,7 +97,7 @@ def accuracy(streams: Streams) -> None:
 def late(streams: Streams) -> None:
     print_header(f"Delay {DELAY}", "Ours", "Blind")
     for name, stream in streams.items():
-        found = accuracies(stream, TemporalEnsemble(), delay=DELAY, limit=SHORT)
+        found = accuracies(stream, TemporalEnsemble(), delay=DELAY)
         print_row(name, *map(percent, found))
 
 
@@ -132,7 +132,8 @@ def ablation(streams: Streams) -> None:
     parts = list(TemporalEnsemble()._experts(Memory(), Seed()))[1:]  # the trees read `labels`
     print_header("Stream", "All", *(f"`{part}`" for part in parts))
     for name, stream in streams.items():
-        whole, *rest, _ = accuracies(stream, TemporalEnsemble(), *map(without, parts), limit=SHORT)
+        head = MemoryStream(stream.schema, stream.rows[:SHORT])
+        whole, *rest, _ = accuracies(head, TemporalEnsemble(), *map(without, parts))
         print_row(name, percent(whole), *(f"{100 * (less - whole):+.2f}" for less in rest))
 
 
