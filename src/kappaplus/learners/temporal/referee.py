@@ -9,7 +9,6 @@ from kappaplus.learners.core.row import Row
 _LONGEST_LAG = 1000  # mistakes behind the leader, so that a contender can always come back
 _CAUTION = 0.5  # the margin of probability that the stack needs while it has no lead
 _CLEAR_LEAD = 20  # mistakes, at which it needs none
-_LATE = 2  # times both, where labels are late, since luck then comes in runs
 
 
 class Referee(State):
@@ -37,8 +36,7 @@ class Referee(State):
         favourite = self.guesses[stack] = argmax(shares)
         blind = self.guesses[self.best_baseline]
         lead = self.behind[self.best_baseline] - self.behind[stack]
-        wariness = 1 if len(self.waiting) == 1 else _LATE
-        needed = wariness * _CAUTION - _CAUTION * lead / _CLEAR_LEAD
+        needed = _CAUTION * (1 - lead / _CLEAR_LEAD)
         return favourite if lead >= 0 and shares[favourite] - shares[blind] >= needed else blind
 
     def observe(self, row: Row) -> None:
