@@ -89,18 +89,22 @@ class Field:
         bound = later.value - half_width(later, ALPHA / 2) - _at_most(foresight.later, 1.0)
         return min(overall, max(0.0, lead.value - half_width(lead, ALPHA) - bound))
 
-    def interval(self, own: Estimate, half_width: HalfWidth = Estimate.half_width) -> Interval:
+    def interval(
+        self, own: Estimate, half_width: HalfWidth = Estimate.half_width, wary: bool = False
+    ) -> Interval:
         """For the lead over the strongest blind predictor, whichever that truly is.
 
         The lead is the least of the leads over each. Its lower end needs no correction, as it is
         too high only if the bound against the true strongest is. The upper end could come from any
         baseline that was lucky, so they share the error rate. Identical baselines count once.
+        A ``wary`` interval takes the noise of weaker baselines in full.
         """
         best = self.best
 
         def lowest(rival: Estimate) -> float:
             # Were a far weaker rival truly the strongest, its errors would be fewer and vary less.
-            calmer = best.shortfall / rival.shortfall if rival.shortfall > best.shortfall else 1.0
+            is_weaker = rival.shortfall > best.shortfall and not wary
+            calmer = best.shortfall / rival.shortfall if is_weaker else 1.0
             return own.value - rival.value - calmer * half_width(own - rival, ALPHA)
 
         rivals = distinct(self.baselines.values())

@@ -154,8 +154,8 @@ class _Judge:
         squares = 0
         if metric == "accuracy":
             score.metric_interval = score.accuracy_interval
-            strongest = self.scorer.blind[field.strongest]
-            squares = self.scorer.tally.disagreements[predictor, strongest]
+            baselines = [*self.scorer.baselines.values()]
+            squares = self.scorer.tally.disagreements[predictor, baselines].max()
         else:
             ends = sorted(METRICS[metric].sign * end for end in own.interval())
             score.metric_interval = [max(0.0, end) for end in _bounded(ends, metric)]
@@ -163,7 +163,7 @@ class _Judge:
         def at_any_time(lead: Estimate, alpha: float) -> float:
             return sequence_half_width(lead, alpha, squares)
 
-        score.margin_sequence = _bounded(field.interval(own, at_any_time), metric)
+        score.margin_sequence = _bounded(field.interval(own, at_any_time, wary=True), metric)
 
     def _look_closer(self, score: Score, result: int) -> None:
         """What only results have."""
