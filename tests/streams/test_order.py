@@ -46,6 +46,12 @@ def assert_order_kept(stream, frame):
         ("InvoiceDate", DAYS[:300].strftime("%b %d, %Y")),
         ("created_at", 1_700_000_000_000 + 1000 * np.arange(300)),
         ("order_date", DAYS[:300].strftime("%Y%m%d").astype(int)),
+        ("created", 1_700_000_000 + 90 * np.arange(300)),
+        ("t", 1_700_000_000 + 90_000 * np.arange(300)),
+        ("timestamp", DAYS[:300].strftime("%Y%m%dT%H%M%S")),
+        ("timestamp", DAYS[:300].strftime("%Y-%m-%d-%H-%M-%S")),
+        ("timestamp", DAYS[:300].strftime("%d/%b/%Y:%H:%M:%S +0100")),
+        ("timestamp", DAYS[:300].strftime("%a %b %e %H:%M:%S %Y")),
         ("ts", 7 * np.arange(300)),
         ("timestamp", np.arange(300) / 4),
         ("time", np.arange(300)),
@@ -61,6 +67,13 @@ def test_a_plain_time_gives_one_stream_in_any_row_order(read, save, name, times)
         assert_array_equal(stream.rows.x, ordered.rows.x)
         assert f"put in order of {name}" in stream.notes()[1]
         assert_order_kept(read(other, drop=name), other)
+
+
+def test_a_time_in_an_unknown_format_is_noted_and_followed_once_that_is_stated(read, save):
+    frame = series(timestamp=DAYS[:300].strftime("day %j of %Y, %Hh"))
+    path = save(shuffled(frame).to_csv(index=False))
+    assert "state its form with --date-format" in read(path).notes()[1]
+    assert_order_kept(read(path, date_format="day %j of %Y, %Hh"), frame)
 
 
 def test_an_index_of_dates_and_a_list_of_dicts_are_followed_too(read):

@@ -41,6 +41,14 @@ _CLOCK = re.compile(
     re.IGNORECASE,
 )
 _PERIOD = re.compile(r"(?i)(\d{4})\W?(?:W(\d\d?)|Q([1-4]))|Q([1-4])\W?(\d{4})")
+_LOG_FORMATS = (  # as programs write them, which cannot be split into a day and a time of day
+    *(f"%Y%m%d{clock}" for clock in ("T%H%M%S", "T%H%M%SZ", "_%H%M%S", "-%H%M%S", " %H%M%S")),
+    *(f"%Y%m%d {clock}" for clock in ("%H:%M", "%H:%M:%S")),
+    *(f"%Y-%m-%d{gap}%H-%M-%S" for gap in "-_T"),
+    "%d/%b/%Y:%H:%M:%S %z",
+    "%a %b %d %H:%M:%S %Y",
+    "%a %b %d %H:%M:%S %z %Y",
+)
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _EPOCH = datetime(1970, 1, 1)
 _NO_TIME = np.iinfo(np.int64).min
@@ -180,6 +188,7 @@ class TimeReader:
             self.numbers = NumberReader(decimal_mark(texts) or ".")
         else:
             self.dates = bool(texts)
+            self._format = _log_format(texts[0]) if texts else None
         return cells
 
     def _inferred(self, cells: pa.Array) -> tuple[Floats, Ints]:
@@ -208,6 +217,14 @@ class TimeReader:
         if day and not fitting:
             raise ValueError(f"is not a date like the others, which are {_ORDERS[orders[0]]}")
         return next(iter(fitting.values())) if fitting else period_start(text)
+
+
+def _log_format(text: str) -> str | None:
+    for date_format in _LOG_FORMATS:
+        with suppress(ValueError):
+            datetime.strptime(text.strip(), date_format)
+            return date_format
+    return None
 
 
 def _agree(day: dict[str, int]) -> bool:

@@ -11,7 +11,7 @@ from kappaplus.common.arrays import Floats, Ints
 from kappaplus.streams.columns.cells import Cells, as_array, distinct, is_hashable, is_text
 from kappaplus.streams.columns.dates import looks_like_time, period_start
 from kappaplus.streams.columns.inference import ENOUGH, are_times, present_texts
-from kappaplus.streams.columns.numbers import NumberReader
+from kappaplus.streams.columns.numbers import NumberReader, is_number
 from kappaplus.streams.order import names
 from kappaplus.streams.order.column import are_compact_dates, epoch_unit
 from kappaplus.streams.order.names import Claim
@@ -106,7 +106,19 @@ def _naming_columns(table: RawTable, sample: Rows, columns: Sequence[int]) -> It
 def _holds_dates(table: RawTable, column: int, cells: Cells) -> bool:
     declared = table.columns[column]
     named = names.speaks_of_time(declared.name)
-    return declared.kind is Kind.TIMESTAMPS or _form(cells, named) == "dates"
+    if declared.kind is Kind.TIMESTAMPS or (form := _form(cells, named)) == "dates":
+        return True
+    return form is None and names.names_instants(declared.name) and _are_odd_dates(cells)
+
+
+def _are_odd_dates(cells: Cells) -> bool:
+    """Under a name like timestamp, text with this many digits is a time in some format."""
+    if isinstance(cells, list) or not is_text(cells):
+        return False
+    texts = present_texts(cells[:ENOUGH])[0]
+    return bool(texts) and all(
+        sum(map(str.isdecimal, text)) >= 8 and not is_number(text) for text in texts
+    )
 
 
 def _form(cells: Cells, named: bool) -> Literal["dates", "time of day"] | None:

@@ -13,6 +13,7 @@ def _set(words: str) -> frozenset[str]:
 
 _WORD, _HUMP = re.compile(r"[^\W\d_]+|\d+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 _INSTANTS = _set("timestamp tstamp datetime date ts unixtime")
+_HINTS_OF_TIME = _INSTANTS | _set("time at day dt ds epoch unix when created logged recorded")
 _STEPS = _set("time t step timestep tick day week month quarter year hour period round")
 _OTHER_TIME_WORDS = _set(
     "dt ds when moment stamp at on epoch unix utc gmt local s sec secs seconds ms millis us ns "
@@ -62,7 +63,7 @@ def claim(name: Hashable) -> Claim:
 
 
 def speaks_of_time(name: Hashable) -> bool:
-    return not set(words(name)).isdisjoint(_INSTANTS | {"time", "at", "day", "dt", "ds", "epoch"})
+    return words(name) == ["t"] or not _HINTS_OF_TIME.isdisjoint(words(name))
 
 
 def names_instants(name: Hashable) -> bool:

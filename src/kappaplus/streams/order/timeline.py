@@ -128,7 +128,10 @@ class Timeline:
             if not is_series:
                 raise InputError(f"{found.fault} {_way_out(name)}")
             if not found.guessed:
-                self.notes.append(f"{name} cannot all be read as times, so it was not used.")
+                self.notes.append(
+                    f"{name} cannot all be read as times, so it was not used. If the rows may be "
+                    "out of order, state its form with --date-format."
+                )
             return
         if found.misdated:
             self.notes.append(
