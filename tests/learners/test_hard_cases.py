@@ -77,6 +77,7 @@ def test_probabilities_with_empty_leaves_zero_weights_and_constants(name):
 @pytest.mark.parametrize("name", ["NaiveBayes", "KNN", "LeveragingBag", "TemporalEnsemble", *TREES])
 def test_ever_new_nominal_values_take_bounded_memory(name, monkeypatch):
     monkeypatch.setattr(vocabulary, "MAX_NOMINAL_VALUES", 300)
+    monkeypatch.setattr("kappaplus.learners.temporal.memory._MOST_ROWS", 1024)
     model, sizes = small(name), []
     for row in range(6001):
         model.learn_one({"id": f"user{row}"}, row * row % 7 % 2)

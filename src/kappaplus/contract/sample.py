@@ -1,7 +1,7 @@
 """A short stream with everything awkward in it, and ways to play it to a learner."""
 
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from kappaplus.common.arrays import Ints
-from kappaplus.common.errors import LearnerError
+from kappaplus.common.errors import InputError, LearnerError
 from kappaplus.contract import checklist
 from kappaplus.evaluation.schedule import Schedule
 from kappaplus.evaluation.schedule_options import ScheduleOptions
@@ -144,12 +144,14 @@ class Sample:
     def serve(self, learner: Learner) -> Ints:
         """`play`, through ``predict_one`` and ``learn_one``, with each row's entity and an id.
 
-        The learner is pickled halfway, while rows wait.
+        The learner is pickled halfway, while rows wait, if it can be: `resuming` checks that.
         """
         examples, entities, answers = self.examples(), self.rows.entities, []
         assert entities is not None
         for number, piece in enumerate(self.pieces(len(self) // 2)):
-            learner, found = checklist.pickled(learner) if number else learner, []
+            found = []
+            with suppress(InputError):
+                learner = checklist.pickled(learner) if number else learner
             for index, revealed in zip(piece.batch.rows, piece.batch.labels, strict=True):
                 row = piece.row(index)
                 names: dict[str, Any] = {"entity": f"entity{entities[row]}", "id": row}

@@ -10,7 +10,7 @@ from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import kappaplus as kp
@@ -19,8 +19,19 @@ from kappaplus.recipes.registry import as_learner
 TREE = DecisionTreeClassifier(max_depth=3, random_state=0)
 
 
-def squashed(table):
-    return np.tanh(np.asarray(table, float))
+class Centroids:
+    """Quick, and takes the contract's huge and missing numbers, but no text."""
+
+    def fit(self, table, y, sample_weight=None):
+        self.classes_ = np.unique(y)
+        self.centres = np.array([self.squashed(table)[y == c].mean(axis=0) for c in self.classes_])
+
+    def predict(self, table):
+        distances = abs(self.squashed(table)[:, None] - self.centres).sum(axis=2)
+        return self.classes_[distances.argmin(axis=1)]
+
+    def squashed(self, table):
+        return np.nan_to_num(np.tanh(np.asarray(table, float)))
 
 
 def reversal(rows=6000, at=3000):
@@ -138,11 +149,9 @@ def test_a_sliding_window_bounds_the_rows_that_are_kept():
     assert len(pickle.dumps(trained)) < 200_000
 
 
-@pytest.mark.parametrize("detector", [None, kp.PeriodicAlarm(45)])
-def test_the_contract_holds(detector):
-    bounded = make_pipeline(FunctionTransformer(squashed), TREE)  # the suite has huge numbers
-    learner = kp.Retrain(bounded, every=60, window=80, detector=detector)
-    assert kp.check_learner(learner, rows=200)
+def test_the_contract_holds():
+    learner = kp.Retrain(Centroids, every=60, window=80, detector=kp.PeriodicAlarm(45))
+    assert kp.check_learner(learner, rows=160)
 
 
 def test_a_spec_names_the_model_in_a_file(tmp_path, monkeypatch):

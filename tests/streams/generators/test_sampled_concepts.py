@@ -64,3 +64,11 @@ def test_shares_hold_and_move_while_the_rule_stays():
 def test_impossible_streams_are_refused(spec, message):
     with pytest.raises(kp.InputError, match=message):
         read(spec, limit=100)
+
+
+@pytest.mark.parametrize("data", ["weather", "SEA"])
+def test_an_open_stream_refuses_options_that_it_would_ignore(data):
+    stream = kp.stream(data, limit=300)
+    assert kp.evaluate(stream, "NaiveBayes", delay=3).evaluation.rows == 300
+    with pytest.raises(kp.InputError, match=r"Give limit to kp\.stream"):
+        kp.evaluate(stream, "NaiveBayes", limit=100)

@@ -1,5 +1,7 @@
 """The strongest blind baseline."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import cast
 
 import numpy as np
@@ -33,24 +35,26 @@ class BlindEnsemble(Learner):
         return BlindModel()
 
     def run(self, batch: Batch, jobs: int = 1) -> Ints:
-        with self._lock:
-            self._expect(batch)
+        with self._lock, self._noting_leverages(batch):
             return super().run(batch, jobs)
 
     def run_with_probabilities(self, batch: Batch, jobs: int = 1) -> tuple[Ints, FloatMatrix]:
-        with self._lock:
-            self._expect(batch)
+        with self._lock, self._noting_leverages(batch):
             return super().run_with_probabilities(batch, jobs)
 
-    def _expect(self, batch: Batch) -> None:
+    @contextmanager
+    def _noting_leverages(self, batch: Batch) -> Iterator[None]:
         self.prepare(batch.schema)
         self._model.leverages, self._model.arrivals = np.zeros(batch.arrivals), 0
+        yield
+        # Taken out, so that the model's size does not depend on that of the last batch.
+        self._leverages, self._model.leverages = self._model.leverages, np.zeros(0)
 
     @property
     def leverages(self) -> Floats:
         """For each row that arrived in the latest `run`, the share of the way to its label that
         its forecast would have moved on learning that label. It measures the cost of learning."""
-        return self._model.leverages
+        return self._leverages
 
     @property
     def _model(self) -> BlindModel:

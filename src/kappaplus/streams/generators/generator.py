@@ -31,12 +31,14 @@ class Synthetic(Recipe, ExportableStream):
 
     def with_options(self, options: ReadOptions) -> Self:
         """A copy that follows ``options``. Bad ones are refused now."""
-        if self._options is not _UNOPENED:  # as with other streams, opening twice changes nothing
-            return self
         stream = self.replace()
         stream._options = options
         stream._check_options()
         return stream
+
+    @property
+    def opened(self) -> bool:
+        return self._options is not _UNOPENED
 
     @property
     def name(self) -> str:  # type: ignore[override]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from kappaplus.common.errors import InputError, did_you_mean
+from kappaplus.recipes.options import declared_options
 from kappaplus.recipes.specs import parse
 from kappaplus.streams.datasets import DATASETS
 from kappaplus.streams.generators.generator import Synthetic
@@ -25,11 +26,20 @@ def described(data: object, kinds: Kinds) -> Synthetic | None:
     return data if isinstance(data, Synthetic) else None
 
 
+def _refuse_reading_options(options: ReadOptions) -> None:
+    """An open stream has been read in its own way, and would silently ignore them."""
+    for name, (_, declared) in declared_options(ReadOptions).items():
+        if name != "positive" and getattr(options, name) != declared.spec.default:
+            raise InputError(f"This stream is open already. Give {name} to kp.stream instead.")
+
+
 def open_generator(data: object, options: ReadOptions, kinds: Kinds) -> Stream:
     """For data that is no table: a generator that follows ``options``, or a stream as it is."""
-    if (generator := described(data, kinds)) is not None:
+    generator = described(data, kinds)
+    if generator is not None and not generator.opened:
         return generator.with_options(options)
     if isinstance(data, Stream):
+        _refuse_reading_options(options)
         return data
     if isinstance(data, list | tuple) and len(data) == 1:
         return open_generator(data[0], options, kinds)
