@@ -23,8 +23,11 @@ class LearnerError(RuntimeError):
     Example:
         >>> import kappaplus as kp
         >>> class Broken:
-        ...     def predict_one(self, x): return None
-        ...     def learn_one(self, x, y): raise KeyError("age")
+        ...     def predict_one(self, x):
+        ...         return None
+        ...
+        ...     def learn_one(self, x, y):
+        ...         raise KeyError("age")
         >>> kp.evaluate("weather", Broken())
         Traceback (most recent call last):
         kappaplus.common.errors.LearnerError: Broken() failed at row 1: KeyError: 'age'
