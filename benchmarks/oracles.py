@@ -54,6 +54,7 @@ FAMILIES = {
     "Known prior, moving every 500 rows": partial(known_priors, classes=2, every=500),
     "Known rates, 200 entities": partial(known_rates, entities=200),
     "Known rates, 2,000 entities": partial(known_rates, entities=2000),
+    "Known rates, 4,000 entities, 23% positive": partial(known_rates, entities=4000, mean=-1.5),
     "Known rates, 200 entities, 2% positive": partial(known_rates, entities=200, mean=-4.6),
     "Season of 48, 2% positive": rare_season,
 }

@@ -5,7 +5,9 @@ import pytest
 
 import kappaplus as kp
 from benchmarks import oracles
+from benchmarks.blind import drawn
 from kappaplus.analysis.verdicts import judge
+from kappaplus.evaluation.knowing import draw_knowing
 
 
 @pytest.mark.parametrize(
@@ -13,7 +15,6 @@ from kappaplus.analysis.verdicts import judge
     [
         "Markov, order 8",
         "Season of 336",
-        "Known prior, moving every 500 rows",
         "Known rates, 200 entities",
     ],
 )
@@ -28,6 +29,42 @@ def test_an_oracle_leads_every_baseline_and_is_not_better(family):
     assert blind[0].margin_interval[0] + blind[0].learning_cost > 0  # so the allowance decided it
     assert blind[0].information.interval[0] < 0
     assert model.verdict == "better"
+
+
+def test_knowing_a_prior_that_jumps_is_better_in_at_most_one_stream_of_twenty():
+    family, verdicts = oracles.FAMILIES["Known prior, moving every 500 rows"], []
+    for seed in range(21, 41):
+        stream = family(np.random.default_rng(seed), 20_000)
+        run = oracles.run_on(stream, [], [stream.truth.argmax(axis=1)])
+        score = judge(run, curves=False).results[0]
+        assert score.margin > 0
+        verdicts.append(score.verdict)
+    assert verdicts.count("better") <= 1
+
+
+@pytest.mark.parametrize(
+    "family", ["Known rates, 2,000 entities", "Known rates, 4,000 entities, 23% positive"]
+)
+@pytest.mark.parametrize("seed", [31, 32])
+def test_knowing_rates_that_a_few_rows_cannot_show_is_not_better_by_any_metric(family, seed):
+    random = np.random.default_rng(seed)
+    found = oracles.called_better(random, oracles.FAMILIES[family](random, 20_000))
+    assert [metric for metric, better in found.items() if better and metric != "gain"] == []
+
+
+@pytest.mark.parametrize("prior", [(1.0, 1.0), (0.3, 4.0), (40.0, 25.0), (2.0, 0.5, 0.4, 1.0)])
+def test_the_knowing_variant_scores_what_the_true_probabilities_do(prior):
+    random, rows = np.random.default_rng(25), 100_000
+    truth = random.dirichlet(prior, rows)
+    labels, knowing = drawn(random, truth).labels, np.empty_like(truth)
+    forecasts = np.tile(np.divide(prior, sum(prior)), (rows, 1))
+    draw_knowing(forecasts, np.full(rows, 1 / (sum(prior) + 1)), labels, 0, knowing)
+
+    def scores(given):
+        of_label = given[np.arange(rows), labels]
+        return [np.mean(given.argmax(axis=1) == labels), of_label.mean(), np.mean(of_label > 0.2)]
+
+    assert scores(knowing) == pytest.approx(scores(truth), abs=0.007)
 
 
 @pytest.mark.parametrize("family", ["Sticky", "Known shares, 2 classes"])

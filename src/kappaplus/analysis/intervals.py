@@ -7,7 +7,7 @@ Runs and seasons much shorter than the fastest cosine are allowed for, with no b
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -99,6 +99,10 @@ class Estimate:
         swings, projections = self.swings - other.swings, self.projections - other.projections
         grain = max(self.grain, other.grain)
         return Estimate(self.value - other.value, swings, projections, self.cosines, grain)
+
+    def __rmul__(self, factor: float) -> "Estimate":
+        swings, projections = factor * self.swings, factor * self.projections
+        return replace(self, value=factor * self.value, swings=swings, projections=projections)
 
     @property
     def later(self) -> "Estimate":

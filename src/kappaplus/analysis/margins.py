@@ -18,11 +18,11 @@ NOTABLE = 0.05
 
 # A predictor that knew the labels' pattern is taken to gain at most this many times what the
 # ensemble has gained from it beyond chance. So labels that show no pattern cost a model nothing.
-_UNLEARNED = 8.0
+_UNLEARNED = 4.0
 
-# The cost of learning, as multiples of what the ensemble would gain by seeing each label first. In
-# theory it is a half, but the ensemble also lags behind a pattern that moves.
-_USUAL, _SLOWEST = 2 / 3, 3.0
+# The cost of learning, as multiples of the knowing variant's lead. In theory it is 1, but the
+# ensemble lags behind a pattern that moves, and does not know all that it has still to learn.
+_USUAL, _AMPLE, _SLOWEST = 4 / 3, 2.0, 4.0
 
 
 def verdict(interval: Interval) -> Verdict:
@@ -37,13 +37,13 @@ class Field:
     Attributes:
         baselines: By key.
         guesses: What guessing would score if it knew the classes' shares.
-        informed: The ensemble's informed variant.
+        knowing: The ensemble's knowing variant.
         pattern: The share of the cost of learning that is allowed for.
     """
 
     baselines: dict[str, Estimate]
     guesses: Sequence[Estimate]
-    informed: Estimate
+    knowing: Estimate
     pattern: float = 1.0
 
     @property
@@ -64,30 +64,35 @@ class Field:
     def evidence(self, plain: Sequence[str]) -> float:
         """From 0 to 1: how plainly the ensemble gains from a pattern that these baselines miss."""
         ensemble, shares = self.baselines[ENSEMBLE], [1.0]
-        foresight = self.informed.value - ensemble.value
+        cost = self.knowing.value - ensemble.value
         for other in [*(self.baselines[key] for key in plain), *self.guesses]:
             gain = ensemble - other
             noise = gain.half_width()
-            shares.append(_UNLEARNED * (gain.value - noise) / max(foresight, noise))
+            shares.append(_UNLEARNED * (gain.value - noise) / max(cost, noise / 2))
         return max(0.0, min(shares))
 
     def learning_cost(self, own: Estimate, half_width: HalfWidth = Estimate.half_width) -> float:
         """How far to lower the bound on a lead over the ensemble, so that it holds for a lead over
         a predictor that knew the pattern from row 1.
 
-        That predictor lies between the ensemble and its informed variant. If the ensemble was slow
-        to notice the pattern, it is further ahead, by the part of the lead that does not last.
-        Most learning is done early, so the second half alone may give the better bound.
+        The knowing variant shows how far ahead that predictor would be. If the ensemble was slow to
+        notice the pattern, it is further ahead, by the part of the lead that does not last. Most
+        learning is done early, so the second half alone may give the better bound; the two bounds
+        share the error rate.
         """
         ensemble = self.baselines[ENSEMBLE]
-        lead, foresight = own - ensemble, self.informed - ensemble
-        if not self.pattern or foresight.value <= 0:
+        lead, cost = own - ensemble, self.knowing - ensemble
+        if not self.pattern:
             return 0.0
-        later = lead.later
-        passing = min(lead.value - later.value, _SLOWEST * foresight.value)
-        overall = self.pattern * max(passing, _at_most(foresight, _USUAL))
-        bound = later.value - half_width(later, ALPHA / 2) - _at_most(foresight.later, 1.0)
-        return min(overall, max(0.0, lead.value - half_width(lead, ALPHA) - bound))
+
+        def lowest(figure: Estimate, alpha: float = ALPHA) -> float:
+            return figure.value - half_width(figure, alpha)
+
+        net = lead - self.pattern * _USUAL * cost
+        passing = min(net.value - net.later.value, self.pattern * _SLOWEST * cost.value)
+        overall = lowest(net, ALPHA / (1 + self.pattern)) - max(0.0, passing)
+        later = lowest((lead - _AMPLE * cost).later, ALPHA / 2)
+        return max(0.0, lowest(lead) - max(overall, later))
 
     def interval(
         self, own: Estimate, half_width: HalfWidth = Estimate.half_width, wary: bool = False
@@ -114,11 +119,6 @@ class Field:
         return [min(allowed, *map(lowest, [*rivals, *self.guesses])), high]
 
 
-def _at_most(foresight: Estimate, share: float) -> float:
-    """With its noise added, which is large just where the pattern jumps and the ensemble lags."""
-    return float(max(0.0, share * foresight.value) + foresight.covariance(foresight) ** 0.5)
-
-
 def field_of(measures: Measures, metric: str) -> Field:
     """A proper loss always allows for learning, which costs a result little. By other metrics
     even a faint pattern would be worth much, so the labels must show one."""
@@ -129,8 +129,10 @@ def field_of(measures: Measures, metric: str) -> Field:
 
 
 def evidence_of_pattern(measures: Measures, metric: str = "accuracy") -> float:
-    """With entities No-Change learns too: its first guess of each one's rate is a single label."""
-    plain = ["majority"] if measures.has_entities else ["majority", "no_change"]
+    """Runs count as a pattern where No-Change must learn them too: its first guess of an entity's
+    rate is a single label, and its ranking of rows rests on the hit rates so far."""
+    learns = measures.has_entities or METRICS[metric].kind == "ranking"
+    plain = ["majority"] if learns else ["majority", "no_change"]
     metrics = {metric, "accuracy", "balanced_accuracy" if measures.has_class_sums else metric}
     return max(_field(measures, each).evidence(plain) for each in metrics)
 
@@ -141,13 +143,13 @@ def _field(measures: Measures, metric: str) -> Field:
 
     allowed = [key for key, p in measures.scorer.baselines.items() if measures.allows(metric, p)]
     baselines = {key: estimate(key) for key in allowed}
-    return Field(baselines, _guesses(measures, metric), estimate("informed"))
+    return Field(baselines, _guesses(measures, metric), estimate("knowing"))
 
 
 def variant(measures: Measures, metric: str, key: str) -> int:
     """The predictor that stands for a blind one. The ensemble is tuned where that scores more."""
     blind = measures.scorer.blind
-    tuned = {ENSEMBLE: "tuned", "informed": "tuned and informed"}.get(key)
+    tuned = {ENSEMBLE: "tuned", "knowing": "tuned and knowing"}.get(key)
     if tuned is None or METRICS[metric].kind != "class":
         return blind[key]
     return max(blind[key], blind[tuned], key=lambda predictor: measures.value(metric, predictor))

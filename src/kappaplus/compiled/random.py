@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from kappaplus.common.arrays import Floats
-from kappaplus.compiled import State, inline
+from kappaplus.compiled import State, inline, kernel
 from kappaplus.compiled.lanes import LANES, count, load, padded
 
 _MULTIPLIER, _INCREMENT, _MASK = 0x5DEECE66D, 11, 2**48 - 1
+_MIXER, _KEY_MASK = 0x2C1B3C6D, 2**31 - 1
 
 
 class Seed(NamedTuple):
@@ -88,3 +89,11 @@ def poisson_table(mean: float) -> Floats:
         term *= mean / len(cumulative)
         cumulative.append(cumulative[-1] + term)
     return np.array(cumulative)
+
+
+@kernel
+@inline
+def hashed(key: int, number: int) -> int:
+    """A key of 31 bits for a key followed by a number."""
+    key = ((key * 1021 + number + 1) & _KEY_MASK) * _MIXER & _KEY_MASK
+    return key ^ (key >> 15)

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from kappaplus.common.arrays import FloatMatrix, Floats
-from kappaplus.compiled import State, inline, kernel
+from kappaplus.compiled import State, kernel
 from kappaplus.compiled.elementary import exp
 from kappaplus.compiled.lanes import LANES, load, store
 from kappaplus.compiled.vectors import largest_of, sum_of
@@ -16,7 +16,6 @@ from kappaplus.learners.core.scales import RunningScales
 TINY = 1e-100  # keeps a divisor from 0, and a fading number from the slow subnormal range
 WIDE = 128  # features, beyond which memories shorten and columns get less attention
 _FEWEST_ROWS = 128
-_MIXER, _KEY_MASK = 0x2C1B3C6D, 2**31 - 1
 
 
 class Expert(State, dynamic=("advise", "observe", "learn")):
@@ -77,11 +76,3 @@ def softmax(scores: Floats, classes: int, shares: Floats) -> None:
     scale = 1 / sum_of(shares)
     for start in range(0, len(shares), LANES):
         store(shares, start, load(shares, start) * scale)
-
-
-@kernel
-@inline
-def hashed(key: int, number: int) -> int:
-    """A key of 31 bits for a key followed by a number."""
-    key = ((key * 1021 + number + 1) & _KEY_MASK) * _MIXER & _KEY_MASK
-    return key ^ (key >> 15)

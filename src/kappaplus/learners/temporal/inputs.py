@@ -4,8 +4,9 @@ import math
 
 from kappaplus.common.arrays import Floats, Ints
 from kappaplus.compiled import State, inline, scratch
+from kappaplus.compiled.random import hashed
 from kappaplus.learners.core.scales import clipped
-from kappaplus.learners.temporal.expert import WIDE, hashed
+from kappaplus.learners.temporal.expert import WIDE
 from kappaplus.learners.temporal.memory import PAST, Memory, place_of
 from kappaplus.learners.temporal.network import Signal
 
