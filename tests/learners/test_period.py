@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
-from kappaplus.learners.period import autocovariance, find_period
+from kappaplus.learners.period import autocovariance, find_periods
 
 
 def period_of(labels, lags=800):
     pairs = len(labels) - np.arange(float(lags))
-    return find_period(autocovariance((labels - labels.mean())[None], lags) / pairs, pairs)
+    return find_periods(
+        autocovariance((labels - labels.mean())[None], lags) / pairs, pairs
+    ).fundamental
 
 
 def wave(rows, period):

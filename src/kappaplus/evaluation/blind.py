@@ -1,6 +1,8 @@
 """The blind baselines of a run, and the variants of BlindEnsemble that verdicts need."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -49,21 +51,37 @@ class Baselines:
         self._for_f1 = metric == "macro_f1"
         self._expected = np.zeros((0, 3))
 
-    def run(self, batch: Batch, labels: Ints, classes: int) -> Outputs:
+    def tasks(self, batch: Batch, labels: Ints, classes: int) -> list[Callable[[], Outputs]]:
+        """The work on a batch, in parts that may run side by side, the slowest first."""
+        for learner in self.learners.values():
+            learner.prepare(self._schema)
         blind = batch._replace(schema=self._schema, x=np.empty((len(batch.x), 0)))
+        simple = [key for key in BASELINES if key != "blind_ensemble"]
+        return [
+            partial(self._run_ensemble, blind, labels, classes),
+            partial(self._run, simple, blind, classes),
+        ]
+
+    def _run(self, keys: list[str], batch: Batch, classes: int) -> Outputs:
         found, schedule = Outputs({}, {}), self._schedule
-        for key, learner in self.learners.items():
+        for key in keys:
             if key in self.forecasters:
-                predictions, probabilities = learner.run_with_probabilities(blind)
+                predictions, probabilities = self.learners[key].run_with_probabilities(batch)
                 found.probabilities[key] = in_stream_codes(probabilities, schedule, classes)
             else:
-                predictions = learner.run(blind)
+                predictions = self.learners[key].run(batch)
             found.predictions[key] = schedule.to_stream_codes(predictions)
+        return found
 
+    def _run_ensemble(self, batch: Batch, labels: Ints, classes: int) -> Outputs:
+        found, first_row = (
+            self._run(["blind_ensemble"], batch, classes),
+            self._schedule.rows - len(labels),
+        )
         ensemble, forecasts = self.learners["blind_ensemble"], found.probabilities["blind_ensemble"]
         assert isinstance(ensemble, BlindEnsemble)
         knowing = found.probabilities["knowing"] = np.empty_like(forecasts)
-        draw_knowing(forecasts, ensemble.leverages, labels, schedule.rows - len(labels), knowing)
+        draw_knowing(forecasts, ensemble.leverages, labels, first_row, knowing)
         chosen = np.zeros((len(VARIANTS), len(labels)), np.int64)
         self._expected = np.pad(self._expected, ((0, classes - len(self._expected)), (0, 0)))
         _choose(forecasts, knowing, self._expected, self._for_f1, chosen)

@@ -1,5 +1,6 @@
 """An evaluation in progress: learners, baselines, the schedule and the counts."""
 
+import operator
 import time
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -11,7 +12,7 @@ from numpy.typing import NDArray
 from kappaplus.common.arrays import FloatMatrix, IntMatrix, Ints
 from kappaplus.common.errors import InputError, LearnerError
 from kappaplus.evaluation.blend import Blend, logarithms
-from kappaplus.evaluation.blind import Baselines, in_stream_codes
+from kappaplus.evaluation.blind import Baselines, Outputs, in_stream_codes
 from kappaplus.evaluation.metrics import METRICS
 from kappaplus.evaluation.released_tally import take_learners_counts
 from kappaplus.evaluation.schedule import Schedule
@@ -80,25 +81,34 @@ class Run:
         """Predict, learn and count. Returns the results' predictions, and which rows count."""
         self.scorer.check_classes()
         batch, scored = self.schedule.advance(block)
-        return self._count(block, batch, scored, self._predict(batch, pool, jobs)), scored
+        return self._count(block, batch, scored, *self._predict(block, batch, pool, jobs)), scored
+
+    @property
+    def _width(self) -> int:
+        return max(2, len(self.stream.schema.classes))  # the event may be still to come
 
     def _count(
-        self, block: Block, batch: Batch, scored: NDArray[np.bool_], answers: Sequence[Answer]
+        self,
+        block: Block,
+        batch: Batch,
+        scored: NDArray[np.bool_],
+        answers: Sequence[Answer],
+        blind: Sequence[Outputs],
     ) -> IntMatrix:
         scorer, schedule = self.scorer, self.schedule
         first_row = self.rows - len(block) + 1
-        width = max(2, len(self.stream.schema.classes))  # the event may be still to come
         outputs = np.full((scorer.tally.predictors, len(block)), ABSTAIN)
         outputs[TRUTH] = block.labels
 
-        blind = self._baselines.run(batch, outputs[TRUTH], width)
-        for key, predictions in blind.predictions.items():
-            outputs[scorer.blind[key]] = predictions
-        forecasts = {scorer.blind[key]: given for key, given in blind.probabilities.items()}
+        forecasts: dict[int, FloatMatrix] = {}
+        for part in blind:
+            for key, predictions in part.predictions.items():
+                outputs[scorer.blind[key]] = predictions
+            forecasts |= {scorer.blind[key]: given for key, given in part.probabilities.items()}
         for result, (predictions, given) in zip(scorer.results, answers, strict=False):
             outputs[result] = schedule.to_stream_codes(predictions)
             if given is not None:
-                forecasts[result] = in_stream_codes(given, schedule, width)
+                forecasts[result] = in_stream_codes(given, schedule, self._width)
         self.probabilities = [forecasts.get(result) for result in scorer.results]
         if self.settings.logged:
             self._enter_logged(block, outputs, forecasts)
@@ -138,19 +148,21 @@ class Run:
                 batch, labels, blind, output, outputs[place]
             )
 
-    def _predict(self, batch: Batch, pool: Executor, jobs: int) -> list[Answer]:
-        """Compiled learners of one thread run side by side; the others get all the jobs in turn."""
+    def _predict(
+        self, block: Block, batch: Batch, pool: Executor, jobs: int
+    ) -> tuple[list[Answer], list[Outputs]]:
+        """Compiled learners of one thread run side by side, with the baselines. The other learners
+        get all the jobs in turn."""
         for learner in self.learners:
             learner.prepare(batch.schema)
+        tasks = self._baselines.tasks(batch, block.labels, self._width)
         single = [i for i, one in enumerate(self.learners) if one.compiled and one.shards == 1]
-        together = single if jobs > 1 and len(single) > 1 else []
-        slowest_first = sorted(together, key=lambda i: -self.seconds[i])
+        slowest_first = sorted(single if jobs > 1 else [], key=lambda i: -self.seconds[i])
         futures = {i: pool.submit(self._timed, i, batch, 1, True) for i in slowest_first}
-        done = {i: futures[i].result() for i in together}
-        return [
-            done[i] if i in done else self._timed(i, batch, jobs, False)
-            for i in range(len(self.learners))
-        ]
+        blind = list((pool.map if jobs > 1 else map)(operator.call, tasks))
+        done = {i: futures[i].result() for i in sorted(futures)}
+        places = range(len(self.learners))
+        return [done[i] if i in done else self._timed(i, batch, jobs, False) for i in places], blind
 
     def _timed(self, index: int, batch: Batch, jobs: int, sharing: bool) -> Answer:
         # A thread's own clock stops while others have its core.
@@ -189,7 +201,9 @@ class Run:
 
     def catch_up(self, block: Block) -> None:
         """Take a block that a checkpoint of the first format had done, without the learners."""
-        self._count(block, *self.schedule.advance(block), answers=[])
+        batch, scored = self.schedule.advance(block)
+        blind = [task() for task in self._baselines.tasks(batch, block.labels, self._width)]
+        self._count(block, batch, scored, [], blind)
 
     def restore_version_1(self, arrays: archive.Arrays) -> None:
         """After `catch_up` on all of the checkpoint's rows, take its learners and their counts."""

@@ -60,8 +60,7 @@ class NeighboursModel(Classifier):
             window.begin()
             for column in range(len(row.values)):
                 self.compare(column, self.clip(row.values[column]), row.is_nominal[column] != 0)
-            window.measure()
-            window.select()
+            window.search(math.inf)
             fill(self.votes, 0.0)
             for neighbour in range(window.found):
                 self.votes[window.labels[window.found_slots[neighbour]]] += 1

@@ -1,7 +1,7 @@
 """Finds the period of a series of labels, for the blind baselines and for the audit."""
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,13 @@ _LOWEST_WAVE = 24  # below this frequency, whitening is too rough to judge a sin
 _QUIETEST_BAND = 0.02  # of the mean power, so that rounding errors are not amplified
 
 
+class Periods(NamedTuple):
+    """Both are 0 if no candidate stands out."""
+
+    fundamental: int = 0
+    whole: int = 0  # a multiple, where that clearly explains more, as a week beside a day
+
+
 def autocovariance(series: FloatMatrix, lags: int) -> Floats:
     """The sum of products at each lag below ``lags``, over rows that are each a centred series."""
     length = 1 << (series.shape[1] + lags - 1).bit_length()
@@ -24,8 +31,8 @@ def autocovariance(series: FloatMatrix, lags: int) -> Floats:
     return products[:lags]
 
 
-def find_period(covariance: Floats, pairs: Floats, *, whole: bool = False) -> int:
-    """The fundamental period of a series, or 0 if no candidate stands out.
+def find_periods(covariance: Floats, pairs: Floats) -> Periods:
+    """The period of a series.
 
     The mean autocorrelation at the multiples of a period is the share of the variance that its
     phase explains (epoch folding; Leahy et al. 1983). The candidate with the highest lower bound
@@ -37,10 +44,9 @@ def find_period(covariance: Floats, pairs: Floats, *, whole: bool = False) -> in
     Args:
         covariance: The autocovariance by lag, from lag 0, on any scale.
         pairs: How many independent pairs of values lie behind each lag.
-        whole: Give a multiple of it where that clearly explains more, as a week beside a day.
     """
     if len(covariance) < 4 or not covariance[0] > 0:
-        return 0
+        return Periods()
     products, spectrum = _whitened(covariance * pairs)
     multiples, starts = _multiples(len(products))
     periods = multiples[starts]
@@ -54,23 +60,29 @@ def find_period(covariance: Floats, pairs: Floats, *, whole: bool = False) -> in
 
     # Folding spreads its power over every harmonic. A faint, smooth season has only the first.
     frequency = int(spectrum[_LOWEST_WAVE:].argmax()) + _LOWEST_WAVE if len(spectrum) > 64 else 0
-    wave = _normal_score(spectrum[frequency] / np.median(spectrum), 3 * pairs[0] / len(products))
+    wave = _normal_score(spectrum[frequency] / _middle(spectrum), 3 * pairs[0] / len(products))
     if frequency and wave > _SIGNIFICANT and normal.max() < 2 * _SIGNIFICANT:
         shortest, longest = (2 * len(products) // (frequency + step) for step in (1, -1))
         found = _best_wave(covariance, np.arange(max(2, shortest), longest + 2))
     elif bounds.max() > 0:
         found = _fundamental(covariance / covariance[0], int(periods[bounds.argmax()]), pairs[0])
     else:
-        return 0
+        return Periods()
+    fundamental = found
     own = np.flatnonzero(periods % found == 0)[:_MOST_MULTIPLES]
-    while whole and len(own) > 1:
+    while len(own) > 1:
         more = explained[own[1:]] - explained[own[0]]
         more /= np.sqrt(np.maximum(error[own[1:]] ** 2 - error[own[0]] ** 2, 1e-18))
         if more.max() < _CLEARLY_MORE:
             break
         found = int(periods[own[1 + more.argmax()]])
         own = np.flatnonzero(periods % found == 0)[:_MOST_MULTIPLES]
-    return found
+    return Periods(fundamental, found)
+
+
+def _middle(values: Floats) -> float:
+    """The upper median, which is several times as quick as ``np.median``."""
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])
 
 
 def _normal_score(ratio: Any, freedom: Any) -> Any:
@@ -141,7 +153,7 @@ def _whitened(products: Floats) -> tuple[Floats, Floats]:
         edges.append(edges[-1] + max(_NARROWEST_BAND, edges[-1] // 2))
     edges[-2:] = [lags + 1] if len(edges) > 2 else [0, lags + 1]
     bands = np.split(spectrum, edges[1:-1])
-    medians = [np.partition(band, len(band) // 2)[len(band) // 2] for band in bands]
+    medians = [_middle(band) for band in bands]
     levels = np.log(np.maximum(medians, _QUIETEST_BAND * products[0]))
     middles = np.add(edges[:-1], edges[1:]) / 2
     smooth = np.exp(np.interp(np.log(np.arange(1, lags + 2)), np.log(middles), levels))

@@ -6,6 +6,7 @@ import pytest
 from benchmarks.alarm_size import ROWS, drifting, following, panel, seasonal, sticky
 from kappaplus.analysis.alarms.shuffling import BlockShuffle
 from kappaplus.analysis.alarms.time_scale import time_scale
+from kappaplus.learners.period import Periods
 from kappaplus.streams.stream import Block, Feature, Schema
 
 SCHEMA = Schema([Feature("a"), Feature("b")], classes=[0, 1])
@@ -76,5 +77,5 @@ def test_a_copy_keeps_ties_in_time_and_each_labels_delay():
 
 
 def test_a_block_holds_a_season_even_if_its_period_is_not_found(monkeypatch):
-    monkeypatch.setattr("kappaplus.analysis.alarms.time_scale.find_period", lambda *_: 0)
+    monkeypatch.setattr("kappaplus.analysis.alarms.time_scale.find_periods", lambda *_: Periods())
     assert time_scale(SCHEMA, made(seasonal, 200)).block_rows >= 200

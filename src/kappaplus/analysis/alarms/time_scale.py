@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
-from kappaplus.learners.period import autocovariance, find_period
+from kappaplus.learners.period import autocovariance, find_periods
 from kappaplus.streams.stream import NO_LABEL, Block, Schema
 
 _LEAST_BLOCKS = 25
@@ -115,5 +115,5 @@ def _period(labels: Ints, longest: int) -> int:
     series = (labels == commonest[:, None]) - counts[commonest, None] / len(labels)
     lags = 3 * longest
     pairs = len(labels) - np.arange(float(lags))
-    period = find_period(autocovariance(series, lags) / pairs, pairs)
+    period = find_periods(autocovariance(series, lags) / pairs, pairs).fundamental
     return period if 0 < period <= longest else 1

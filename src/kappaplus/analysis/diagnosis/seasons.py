@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from kappaplus.common.arrays import Floats
-from kappaplus.learners.period import find_period, ripple
+from kappaplus.learners.period import find_periods, ripple
 
 _LOWEST_PEAK = 0.03  # of the autocorrelation above its surroundings
 _SIGNIFICANT = 4.5  # standard errors
@@ -27,7 +27,7 @@ def season(
         own: The variance that one step adds to an estimate, were steps independent.
     """
     curve = np.append(1.0, curve)
-    period = find_period(curve, np.append(pairs[0], pairs) / own)
+    period = find_periods(curve, np.append(pairs[0], pairs) / own).fundamental
     if not period:
         return None
     period = _first_peak(curve, period)

@@ -1,5 +1,6 @@
 """Keeps the latest labels by position, and looks in them for a period."""
 
+from functools import lru_cache
 from typing import Annotated, TypeAlias
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from kappaplus.common.arrays import FloatMatrix, Ints
 from kappaplus.compiled import State, inline, interpreted, sized
 from kappaplus.learners.core.layout import Layout
-from kappaplus.learners.period import autocovariance, find_period
+from kappaplus.learners.period import Periods, autocovariance, find_periods
 
 ShortMatrix: TypeAlias = Annotated[NDArray[np.int16], np.int16, 2]
 
@@ -16,8 +17,8 @@ UNKNOWN = -1
 SIDE_BY_SIDE = 32  # series in a pooled ring
 
 _LONGEST_SPAN, _SHORTEST_SPAN = 1 << 14, 64  # positions kept for each series
-_KEPT, _SEARCHED = 1 << 21, 1 << 15  # labels of all series
-_MOST_LAGS = 4096
+_KEPT, _RECOUNTED, _SEARCHED = 1 << 21, 1 << 18, 1 << 15  # labels of all series
+_FEWEST_POSITIONS, _MOST_LAGS = 6, 4096
 _MOST_BITS = 3  # of a class's rank, each of which is searched as a series of its own
 _FIRST_SEARCH, _LONGEST_PAUSE = 32, 1 << 17  # labels
 
@@ -95,21 +96,11 @@ class Seasons(State):
         self.next_search = self.learned + min(
             self.learned // (3 if self.learned < _LONGEST_SPAN else 1), _LONGEST_PAUSE
         )
-        labels = self._latest_labels()
-        values, present = _centred_bits(labels), labels > 0
-        if self.pooled:
-            values, present = values.sum(axis=1), present.max(axis=0, keepdims=True)
-        length = labels.shape[1]
-        lags = min(length * 3 // 4, _MOST_LAGS)
-        if lags < 4:
-            return
-        products = autocovariance(values.reshape(-1, length), lags)
-        if present.all():
-            pairs = len(present) * (length - np.arange(float(lags)))
-        else:
-            pairs = np.maximum(autocovariance(present.astype(np.float64), lags).round(), 1.0)
-        found = find_period(products / pairs, pairs, whole=self.whole)
-        self.period, self.confirmed = found or self.period * self.confirmed, found > 0
+        ranks = _ranked(self._latest_labels())
+        if ranks.shape[1] >= _FEWEST_POSITIONS:
+            periods = _periods_in(ranks.tobytes(), ranks.shape[1], self.pooled)
+            found = periods.whole if self.whole else periods.fundamental
+            self.period, self.confirmed = found or self.period * self.confirmed, found > 0
 
     def _latest_labels(self) -> ShortMatrix:
         """What the ring holds of the longest series, the newest first."""
@@ -125,11 +116,13 @@ class Seasons(State):
         return labels
 
     def kept(self) -> tuple[Ints, Ints, Ints]:
-        """The series, the position and the value of every label in the ring."""
-        series, slots = np.nonzero(self.ring[: np.flatnonzero(self.known).max() + 1])
-        newest = self.known[series] - 1
-        positions = newest - ((newest + slots) & (self.span - 1))
-        return series, positions, self.ring[series, slots].astype(np.int64) - 1
+        """The series, the position and the value of each series' latest labels in the ring."""
+        series = np.flatnonzero(self.known)[:, None]
+        depth = min(self.span, self.known.max(), -(-_RECOUNTED // len(series)))
+        series, positions = np.broadcast_arrays(series, self.known[series] - 1 - np.arange(depth))
+        labels = self.ring[series, -positions & (self.span - 1)].astype(np.int64) - 1
+        held = (positions >= 0) & (labels != UNKNOWN)
+        return series[held], positions[held], labels[held]
 
     def reset(self) -> None:
         if self.searching:
@@ -139,14 +132,33 @@ class Seasons(State):
             self.known[series] = 0  # so its slots are cleared before they are next read
 
 
-def _centred_bits(labels: ShortMatrix) -> FloatMatrix:
-    """Classes as numbers: each low bit of their rank by frequency, less its mean in the series."""
-    counts = np.bincount(labels.ravel())
-    counts[0] = 0
-    ranks = np.argsort(np.argsort(-counts, kind="stable"))
-    bits = min(max(1, int(np.count_nonzero(counts) - 1).bit_length()), _MOST_BITS)
-    present = labels > 0
-    values = (ranks >> np.arange(bits)[:, None] & 1).astype(float).take(labels, axis=1) * present
+def _ranked(labels: ShortMatrix) -> NDArray[np.uint8]:
+    """Each label as the low bits of its class's rank by frequency, plus 1. No label is 0."""
+    counts = np.bincount(labels.ravel(), minlength=1)[1:]
+    ranks = np.argsort(np.argsort(-counts, kind="stable")) % (1 << _MOST_BITS)
+    return np.append(0, ranks + 1).astype(np.uint8).take(labels)
+
+
+@lru_cache(maxsize=64)
+def _periods_in(ranked: bytes, length: int, pooled: bool) -> Periods:
+    """Cached, since the baselines of a run, and those in its learners, search the same labels."""
+    ranks = np.frombuffer(ranked, np.uint8).reshape(-1, length)
+    values, present = _centred_bits(ranks), ranks > 0
+    if pooled:
+        values, present = values.sum(axis=1), present.max(axis=0, keepdims=True)
+    lags = min(length * 3 // 4, _MOST_LAGS)
+    products = autocovariance(values.reshape(-1, length), lags)
+    if present.all():
+        pairs = len(present) * (length - np.arange(float(lags)))
+    else:
+        pairs = np.maximum(autocovariance(present.astype(np.float64), lags).round(), 1.0)
+    return find_periods(products / pairs, pairs)
+
+
+def _centred_bits(ranks: NDArray[np.uint8]) -> FloatMatrix:
+    """Classes as numbers: each bit of their rank, less its mean in the series."""
+    present, bits = ranks > 0, max(1, (int(ranks.max(initial=1)) - 1).bit_length())
+    values = (ranks - present >> np.arange(bits, dtype=np.uint8)[:, None, None] & 1).astype(float)
     means = values.sum(axis=2) / np.maximum(present.sum(axis=1), 1)
     centred: FloatMatrix = (values - means[:, :, None]) * present
     return centred

@@ -7,6 +7,7 @@ from kappaplus.compiled import State, inline, scratch, sized
 from kappaplus.compiled.lanes import (
     LANES,
     Lanes,
+    bits,
     count,
     load,
     minimum,
@@ -20,12 +21,13 @@ from kappaplus.compiled.vectors import largest_of
 
 BLOCK = 4 * LANES  # rows that are measured side by side
 _VALUE, _SCALE, _OFFSET, _CAP = range(4)
+_COLUMNS_AT_A_GO = 4
 
 
 class Window(State):
     """A ring of rows, stored by column so that a query meets many rows in each instruction.
 
-    To search: `begin`, `compare` each column that counts, `measure`, and `select`.
+    To search: `begin`, `compare` each column that counts, and `search`.
     """
 
     size: int
@@ -41,6 +43,7 @@ class Window(State):
     compared: int = scratch()
     columns: Ints = scratch("features")
     terms: FloatMatrix = scratch("features", 4)
+    handicaps: Floats = scratch("slots")  # what each distance starts from
     distances: Floats = scratch("slots")  # squared
     stripe_minima: Floats = scratch("stripes")
 
@@ -90,26 +93,42 @@ class Window(State):
         self.columns[self.compared] = column
         self.compared += 1
 
-    def measure(self) -> None:
-        self.measure_between(0, self.filled)
-        for slot in range(self.filled, -(-self.filled // LANES) * LANES):
-            self.distances[slot] = math.inf
+    @inline
+    def search(self, reach: float) -> float:
+        """Find the k nearest rows, and all that tie with the farthest. Returns its distance.
 
-    def measure_between(self, first: int, stop: int) -> None:
-        """Fill `distances` for the blocks that hold these slots."""
+        ``reach`` is a guess at the most that this can be, which lets the search give up on far
+        rows early. A wrong guess costs only time.
+        """
+        self.gather(reach)
+        if self.found < min(self.k, self.filled):
+            self.gather(math.inf)
+        return self.keep_nearest()
+
+    def measure(self, first: int, stop: int, reach: float) -> None:
+        """Fill `distances` for the blocks that hold these slots. One beyond ``reach`` may be left
+        unfinished."""
         distances, values, columns = self.distances, self.values, self.columns
+        compared, all_terms = self.compared, self.terms
+        step = _COLUMNS_AT_A_GO if reach < math.inf else compared
         for block in range(natural(first // BLOCK), -(-stop // BLOCK)):
-            a, b, c, d = repeat(0.0), repeat(0.0), repeat(0.0), repeat(0.0)
-            for index in range(self.compared):
-                stored, terms = values[block, natural(columns[index])], self.terms[index]
-                a = self.add_square(a, load(stored, 0), terms)
-                b = self.add_square(b, load(stored, LANES), terms)
-                c = self.add_square(c, load(stored, 2 * LANES), terms)
-                d = self.add_square(d, load(stored, 3 * LANES), terms)
-            store(distances, block * BLOCK, a)
-            store(distances, block * BLOCK + LANES, b)
-            store(distances, block * BLOCK + 2 * LANES, c)
-            store(distances, block * BLOCK + 3 * LANES, d)
+            start, handicaps = block * BLOCK, self.handicaps
+            a, b = load(handicaps, start), load(handicaps, start + LANES)
+            c, d = load(handicaps, start + 2 * LANES), load(handicaps, start + 3 * LANES)
+            done = 0
+            while done < compared and bits(minimum(minimum(a, b), minimum(c, d)) <= reach):
+                next_look = min(done + max(step, done // 2), compared)
+                for index in range(natural(done), next_look):
+                    stored, terms = values[block, natural(columns[index])], all_terms[index]
+                    a = self.add_square(a, load(stored, 0), terms)
+                    b = self.add_square(b, load(stored, LANES), terms)
+                    c = self.add_square(c, load(stored, 2 * LANES), terms)
+                    d = self.add_square(d, load(stored, 3 * LANES), terms)
+                done = next_look
+            store(distances, start, a)
+            store(distances, start + LANES, b)
+            store(distances, start + 2 * LANES, c)
+            store(distances, start + 3 * LANES, d)
 
     @inline
     def add_square(self, sums: Lanes, stored: Lanes, terms: Floats) -> Lanes:
@@ -117,10 +136,9 @@ class Window(State):
         gap = minimum(gap, terms[_CAP])
         return multiply_add(gap, gap, sums)
 
-    def select(self) -> None:
-        """Find the k nearest rows, and all that tie with the farthest of them."""
+    def keep_nearest(self) -> float:
+        """Of the rows that were gathered. Returns the distance of the farthest that is kept."""
         slots, distances = self.found_slots, self.found_distances
-        self.gather(self.rough_radius())
         radius = math.inf
         for candidate in range(self.found):
             if distances[candidate] < radius:
@@ -133,6 +151,7 @@ class Window(State):
             slots[kept], distances[kept] = slots[candidate], distances[candidate]
             kept += distances[kept] <= radius
         self.found = kept
+        return radius
 
     @inline
     def rough_radius(self) -> float:
@@ -145,9 +164,13 @@ class Window(State):
             store(minima, stripe, nearest)
         return largest_of(minima)
 
-    @inline
-    def gather(self, radius: float) -> None:
+    def gather(self, reach: float) -> None:
+        """List some rows that include the k nearest, or all within ``reach`` if they are fewer."""
         distances, slots, found = self.distances, self.found_slots, 0
+        self.measure(0, self.filled, reach)
+        for slot in range(self.filled, -(-self.filled // LANES) * LANES):
+            distances[slot] = math.inf
+        radius = min(self.rough_radius(), reach)
         for start in range(0, self.filled, LANES):
             if count(load(distances, start) <= radius) > 0:
                 for slot in range(start, min(start + LANES, self.filled)):

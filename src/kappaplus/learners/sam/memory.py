@@ -51,7 +51,7 @@ class Memory(Window):
         self.begin()
         for column in range(len(point)):
             self.compare(column, point[column], 1.0, 0.0, math.inf)
-        self.measure_between(first, stop)
+        self.measure(first, stop, math.inf)
 
     @inline
     def delete(self, slot: int) -> None:

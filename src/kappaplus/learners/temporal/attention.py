@@ -21,6 +21,7 @@ _AGE_COST = 0.1  # times the logarithm of the age
 _FARTHEST = 3.0  # standard deviations, in one column
 _RATE, _FADING = 0.2, 0.999  # of RMSProp, on the logarithms of the weights
 _LIGHTEST, _HEAVIEST = math.exp(-4), math.exp(8)  # a weight that sank further would not recover
+_SLACK, _NARROWING = 1.5, 0.95  # the next reach, as multiples of the latest radius and reach
 _DOUBT = 0.002  # added to the label's share, so that one odd row cannot wreck the distance
 
 
@@ -58,6 +59,7 @@ class AttentionExpert(Expert):
 
     learned_then: Ints = sized("tickets")
     ages_then: IntMatrix = sized("tickets", "k")  # of a waiting row's neighbours, or 0
+    reach: float = scratch()  # a guess at how far the next row's neighbours are, at most
     neighbours: Ints = scratch("k")
     squares: FloatMatrix = scratch("k", "terms")
     distances: Floats = scratch("k")
@@ -97,9 +99,9 @@ class AttentionExpert(Expert):
             if varies and not math.isnan(row.values[column]):
                 scale, cap = self.gauge(row, column)
                 window.compare(column, clipped(row.values[column], LARGEST), scale, 0.0, cap)
-        window.measure()
-        self.add_age_and_entity(row.entity)
-        window.select()
+        self.weigh_age_and_entity(row.entity)
+        radius = window.search(self.reach)
+        self.reach = max(_SLACK * radius, _NARROWING * self.reach) if radius < math.inf else 0.0
         for neighbour in range(min(window.found, self.k)):
             label = window.labels[window.found_slots[neighbour]]
             affinity = _affinity(window.found_distances[neighbour])
@@ -107,14 +109,13 @@ class AttentionExpert(Expert):
             advice[1, label] += affinity * affinity
 
     @inline
-    def add_age_and_entity(self, entity: int) -> None:
+    def weigh_age_and_entity(self, entity: int) -> None:
         window, entities = self.window, self.entities
         aging, stranger = self.weights[_AGE] ** 2, self.weights[_ENTITY] ** 2
-        distances, age_costs = window.distances, self.age_costs[window.size - window.next_slot :]
+        age_costs = self.age_costs[window.size - window.next_slot :]
         for start in range(0, window.filled, LANES):
-            more = aging * load(age_costs, start)
-            more += where(load(entities, start) == entity, 0.0, stranger)
-            store(distances, start, load(distances, start) + more)
+            apart = where(load(entities, start) == entity, 0.0, stranger)
+            store(window.handicaps, start, aging * load(age_costs, start) + apart)
 
     def observe(self, row: Row) -> None:
         window, ages = self.window, self.ages_then[row.ticket]
