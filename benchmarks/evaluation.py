@@ -12,6 +12,7 @@ from pathlib import Path
 
 from kappaplus.analysis.verdicts import judge
 from kappaplus.evaluation.loop import prequential
+from kappaplus.learners.blind.seasons import periods_in
 from kappaplus.streams.memory import collect
 from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
@@ -51,6 +52,7 @@ def loop_overhead() -> None:
 
 
 def _overhead(stream, delay: int) -> float:
+    periods_in.cache_clear()
     start = time.process_time()
     judge(prequential(stream, [], delay=delay), curves=False)
     return time.process_time() - start

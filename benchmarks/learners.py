@@ -15,6 +15,7 @@ import kappaplus as kp
 from benchmarks import moa, peers
 from benchmarks.processes import print_header, print_row
 from benchmarks.rivals import RIVALS
+from kappaplus.learners.blind.seasons import periods_in
 from kappaplus.streams.memory import MemoryStream, collect
 from kappaplus.streams.options import ReadOptions
 from kappaplus.streams.sources import open_stream
@@ -63,6 +64,7 @@ def time_ours(stream: MemoryStream, rows: int, spec: str) -> tuple[Timing, float
     head, own, whole = MemoryStream(stream.schema, stream.rows[:rows]), [], []
     kp.evaluate(head, spec, limit=100)
     while len(whole) < 2 or sum(whole) < OUR_SECONDS:
+        periods_in.cache_clear()  # or a repeat would skip the baselines' search for a period
         start = time.perf_counter()
         result = kp.evaluate(head, spec, jobs=1)
         whole.append(time.perf_counter() - start)

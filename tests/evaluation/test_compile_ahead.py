@@ -11,7 +11,7 @@ from kappaplus.evaluation import compile_ahead
 LISTING = """
 from kappaplus.evaluation import compile_ahead
 compile_ahead.compiled_method = lambda cls, name: print(f"{cls.__name__}.{name}")
-compile_ahead.main(0.0, ["SWT(Perceptron())"])
+compile_ahead.main(0.0, ["NaiveBayes()", "Perceptron()"])
 """
 
 
@@ -35,4 +35,4 @@ def test_processes_start_once_and_only_for_built_in_code(jobs, processes, monkey
 
 def test_a_process_begins_with_what_the_run_needs_last():
     methods = subprocess.check_output([sys.executable, "-c", LISTING], text=True).split()
-    assert methods.index("BlindModel.learn") < methods.index("PerceptronModel.learn")
+    assert methods.index("PerceptronModel.learn") < methods.index("NaiveBayesModel.learn")

@@ -12,6 +12,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import models, register_model
 
 from kappaplus.compiled import lanes
+from kappaplus.compiled.indexing import array_parts
 from kappaplus.compiled.lanes import LANES
 
 _FLOATS = ir.VectorType(ir.DoubleType(), LANES)
@@ -206,10 +207,10 @@ class _Gather(AbstractTemplate):
 
 
 def _element(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
-    view = context.make_array(kind)(context, builder, array)
+    data, (length,) = array_parts(context, builder, kind, array)
     if context.enable_boundscheck:
-        cgutils.do_boundscheck(context, builder, index, view.nitems)
-    return builder.gep(view.data, [index], inbounds=True)
+        cgutils.do_boundscheck(context, builder, index, length)
+    return builder.gep(data, [index], inbounds=True)
 
 
 def _address(context: Any, builder: Any, array: Any, start: Any) -> Any:

@@ -9,7 +9,7 @@ from numba.core import cgutils, imputils, types
 from numba.extending import NativeValue, box, models, register_model, unbox
 
 from kappaplus.compiled.fields import ArrayField, PartsField, ScalarField
-from kappaplus.compiled.pipeline import from_start
+from kappaplus.compiled.indexing import array_parts, borrowed_array, from_start
 from kappaplus.compiled.signatures import (
     MethodType,
     PartsType,
@@ -77,26 +77,13 @@ def _get_attribute(context: Any, builder: Any, owner: StateType, words: Any, nam
         shape = [
             builder.load(_word(builder, words, field.offset + i)) for i in range(1, field.words)
         ]
-        return _borrowed_array(context, builder, numba_type(field.annotation), data, shape)
+        return borrowed_array(context, builder, numba_type(field.annotation), data, shape)
     if isinstance(field, PartsField):
         return _word(builder, words, field.offset)
     kind = context.get_value_type(numba_type(field.annotation))
     if field.annotation is bool:
         return builder.trunc(builder.load(_word(builder, words, field.offset)), kind)
     return builder.load(_word(builder, words, field.offset, kind))
-
-
-def _borrowed_array(context: Any, builder: Any, array_type: Any, data: Any, shape: Any) -> Any:
-    """An array that counts no references."""
-    from numba.np.arrayobj import populate_array  # slow to import, and only needed to compile
-
-    itemsize = array_type.dtype.bitwidth // 8
-    strides = [_WORD(itemsize)]
-    for length in reversed(shape[1:]):
-        strides.insert(0, builder.mul(strides[0], length))
-    array = context.make_array(array_type)(context, builder)
-    populate_array(array, builder.bitcast(data, array.data.type), shape, strides, itemsize, None)
-    return array._getvalue()
 
 
 @imputils.lower_setattr_generic(StateType)
@@ -144,9 +131,8 @@ def _call_method(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     with cgutils.if_unlikely(builder, status.is_error):
         context.call_conv.return_status_propagate(builder, status)
     if isinstance(result, types.Array):  # copying the whole descriptor would stall the processor
-        array = context.make_array(result)(context, builder, value)
-        shape = cgutils.unpack_tuple(builder, array.shape)
-        return _borrowed_array(context, builder, result, array.data, shape)
+        data, shape = array_parts(context, builder, result, value)
+        return borrowed_array(context, builder, result, data, shape)
     return value
 
 

@@ -23,7 +23,7 @@ from kappaplus.compiled.explaining import explained
 from kappaplus.compiled.instructions import LANES_TYPE
 from kappaplus.compiled.kernels import JIT_ENABLED, Dispatcher
 from kappaplus.compiled.lanes import Lanes
-from kappaplus.compiled.pipeline import MethodPipeline
+from kappaplus.compiled.pipeline import LinkedMethodPipeline, MethodPipeline
 from kappaplus.compiled.state import State
 
 _SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.none}
@@ -151,8 +151,9 @@ def compiled_method(cls: Any, name: str) -> Any:
         arguments = (numba_type(cls), *parameters)
         if hasattr(method, "interpreted"):
             raise TypeError(f"{name} is called through a pointer, so must be compiled")
+        pipeline = MethodPipeline if name in cls.dynamic_methods else LinkedMethodPipeline
         dispatcher = Dispatcher(
-            method, cls.__module__, MethodPipeline, _nrt=False, no_cpython_wrapper=True
+            method, cls.__module__, pipeline, _nrt=False, no_cpython_wrapper=True
         )
         dispatcher.compile(signature(result, *arguments))
     return dispatcher.overloads[arguments]

@@ -9,16 +9,23 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
 from typing import Any
+
+import numpy as np
 
 from kappaplus.common.notices import on_compile
 from kappaplus.compiled import State
 from kappaplus.compiled.cache import cache_directory
 from kappaplus.compiled.random import Seed
 from kappaplus.compiled.signatures import compiled_method
-from kappaplus.evaluation.blind import BASELINES
+from kappaplus.evaluation.run import Run
+from kappaplus.evaluation.settings import Settings
 from kappaplus.learners.base import Learner
+from kappaplus.learners.blind.ensemble import BlindEnsemble
+from kappaplus.streams.memory import MemoryStream
+from kappaplus.streams.stream import Block, Schema
 
 _MOST_PROCESSES = 3  # each takes a second to start and 300 MB, and more would mostly wait
 _started: list[subprocess.Popen[bytes]] = []
@@ -57,8 +64,19 @@ def _start(specs: list[str], jobs: int) -> None:
         _started.append(subprocess.Popen(command, env=os.environ | settings, **quiet))
 
 
+def _rehearse() -> None:
+    """Run two rows with no learner, which compiles the baselines and the counting."""
+    BlindEnsemble().build(Seed())  # first, since the main process comes to it last
+    rows = Block(np.empty((2, 0)), np.arange(2))
+    run = Run(MemoryStream(Schema([], classes=[0, 1]), rows), [], Settings())
+    run.advance(rows, Executor(), jobs=1)
+
+
 def main(start: float, specs: list[str]) -> None:
-    """Compile the learners' methods backwards, from this share of the way along."""
+    """Compile the learners' methods backwards, from this share of the way along. What comes
+    after them in a run is left to the process that starts at 0."""
+    if start == 0:
+        _rehearse()
     methods: list[tuple[type, str]] = []
 
     def note(cls: type, name: str) -> int:
@@ -66,7 +84,7 @@ def main(start: float, specs: list[str]) -> None:
         return 0
 
     State.method_address = note  # the models are only built, to see what they are made of
-    for learner in [*map(Learner.coerce, specs), *(baseline() for baseline in BASELINES.values())]:
+    for learner in map(Learner.coerce, specs):
         learner.build_shards(Seed())
     methods.reverse()
     first = int(start * len(methods))

@@ -98,7 +98,7 @@ class Seasons(State):
         )
         ranks = _ranked(self._latest_labels())
         if ranks.shape[1] >= _FEWEST_POSITIONS:
-            periods = _periods_in(ranks.tobytes(), ranks.shape[1], self.pooled)
+            periods = periods_in(ranks.tobytes(), ranks.shape[1], self.pooled)
             found = periods.whole if self.whole else periods.fundamental
             self.period, self.confirmed = found or self.period * self.confirmed, found > 0
 
@@ -140,7 +140,7 @@ def _ranked(labels: ShortMatrix) -> NDArray[np.uint8]:
 
 
 @lru_cache(maxsize=64)
-def _periods_in(ranked: bytes, length: int, pooled: bool) -> Periods:
+def periods_in(ranked: bytes, length: int, pooled: bool) -> Periods:
     """Cached, since the baselines of a run, and those in its learners, search the same labels."""
     ranks = np.frombuffer(ranked, np.uint8).reshape(-1, length)
     values, present = _centred_bits(ranks), ranks > 0

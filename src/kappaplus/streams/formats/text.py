@@ -23,6 +23,7 @@ from kappaplus.streams.table import LOOK_AHEAD, SAMPLE_ROWS, Rows
 
 CHUNK_BYTES = 1 << 21
 MAX_ROW_BYTES = 1 << 25
+_CHUNK_LINES = 400  # at least, since each column of a chunk costs a few calls
 _FIRST_WAIT = 2.0  # seconds that a slow pipe is given to fill the sample
 _LATER_WAIT = 0.2
 _DECOMPRESSORS: dict[bytes, Callable[[Any], Any]] = {  # by how a file starts
@@ -94,7 +95,7 @@ class Text:
                 yield _unix(pending[:end])
             elif len(pending) > MAX_ROW_BYTES:
                 raise InputError(f"{self.name} has a line longer than {MAX_ROW_BYTES >> 20} MB.")
-            more, ended = _gather(file, live, _LATER_WAIT)
+            more, ended = _gather(file, live, _LATER_WAIT, _CHUNK_LINES)
             pending = pending[end:] + more
         if pending := _unix(pending.removesuffix(b"\x1a")):
             yield pending if pending.endswith(b"\n") else pending + b"\n"
@@ -128,7 +129,7 @@ def _gather(
         deadline = deadline or time.monotonic() + wait
         pieces.append(piece)
         size += len(piece)
-        if lines:
+        if seen < lines:
             seen += piece.count(b"\n") or piece.count(b"\r")
     return b"".join(pieces), False
 
