@@ -13,6 +13,7 @@ _REMEMBERED = 1800  # mistakes, roughly, by the stack's filter
 # What an expert must gain to stay awake, in nats for each mistake of the stack. It is asked for
 # in full only once the stream is long enough for time to matter.
 _PRICE, _FULL_PRICE_AT = 0.02, 100_000
+_ROW_PRICE, _MOST_ROWS = 2e-4, 20_000  # nats for each label too, as time goes by the row
 _BY_CHANCE = 2.0  # nats that an expert may seem to gain without any evidence
 
 
@@ -75,8 +76,9 @@ class Sleep(State):
     def _payment(self, expert: int) -> float:
         """What an expert gains, over what it must."""
         mistakes = min(self.mistakes - self.mistakes_at_waking[expert], _REMEMBERED)
-        price = _PRICE * self.prices[expert] * min(self.labels / _FULL_PRICE_AT, 1.0)
-        return float(self.stack.gain(self._opinions(expert)) / (_BY_CHANCE + price * mistakes))
+        usual = _PRICE * min(self.labels / _FULL_PRICE_AT, 1.0) * mistakes
+        price = self.prices[expert] * (usual + _ROW_PRICE * min(self.labels, _MOST_ROWS))
+        return float(self.stack.gain(self._opinions(expert)) / (_BY_CHANCE + price))
 
     def _opinions(self, expert: int) -> range:
         return range(self.bounds[expert], self.bounds[expert + 1])
