@@ -102,6 +102,11 @@ def test_never_disagreeing_leaves_the_doubt_of_the_rule_of_three(rows):
     assert high >= 3 / rows
 
 
+def test_evaluate_warns_of_the_rule_in_a_copy_of_electricity_too(tmp_path):
+    copy = kp.stream("electricity", limit=500).save(tmp_path / "elec.arff")
+    assert "nswprice" in kp.evaluate(copy, "NaiveBayes").to_dict()["caveats"][0]
+
+
 def test_evaluate_warns_of_electricitys_rule_unless_the_price_is_dropped():
     warned, dropped = (
         kp.evaluate("electricity", "NaiveBayes", limit=500, drop=drop) for drop in ((), "nswprice")

@@ -55,6 +55,7 @@ def assert_order_kept(stream, frame):
         ("ts", 7 * np.arange(300)),
         ("timestamp", np.arange(300) / 4),
         ("time", np.arange(300)),
+        ("time", 45_000 + np.arange(300) / 48),
     ],
 )
 def test_a_plain_time_gives_one_stream_in_any_row_order(read, save, name, times):
@@ -74,6 +75,24 @@ def test_a_time_in_an_unknown_format_is_noted_and_followed_once_that_is_stated(r
     path = save(shuffled(frame).to_csv(index=False))
     assert "state its form with --date-format" in read(path).notes()[1]
     assert_order_kept(read(path, date_format="day %j of %Y, %Hh"), frame)
+
+
+@pytest.mark.parametrize(
+    ("name", "form"),
+    [
+        ("timestamp", "%Y-%m-%d %H:%M:%S PST"),
+        ("date", "%Y年%m月%d日 %H:%M"),
+        ("time", "%a %b %d %H:%M:%S UTC %Y"),
+        ("time", "%I:%M %p %B %d, %Y"),
+    ],
+)
+def test_rows_out_of_order_of_times_that_cannot_be_read_are_refused(read, name, form):
+    frame = series(**{name: DAYS[:300].strftime(form)})
+    assert_order_kept(read(frame), frame)
+    for other in (shuffled(frame), frame[::-1]):
+        with pytest.raises(InputError, match=f"--date-format.*--drop {name}"):
+            read(other)
+        assert_order_kept(read(other, date_format=form), frame)
 
 
 def test_an_index_of_dates_and_a_list_of_dicts_are_followed_too(read):

@@ -71,14 +71,15 @@ def evaluate(
     evaluation, models = run_and_judge(
         stream, chosen, running, schedule, outputs, progress, watch, probabilities=probabilities
     )
-    written, caveat = [*outputs.values()], _caveat(data, stream)
+    written, caveat = [*outputs.values()], _caveat(stream)
     return EvaluationResult(evaluation, written=written, models=models, caveat=caveat)
 
 
-def _caveat(data: Any, stream: Stream) -> str:
+def _caveat(stream: Stream) -> str:
     """`audit` searches any data for such a rule. A quick run cannot, but knows of this one."""
-    has_price = any(feature.name == "nswprice" for feature in stream.schema.features)
-    if not (isinstance(data, str) and stream.name == "electricity" and has_price):
+    inputs = {str(feature.name).casefold() for feature in stream.schema.features}
+    is_electricity = {str(name).upper() for name in stream.schema.classes} == {"UP", "DOWN"}
+    if not (is_electricity and "nswprice" in inputs):
         return ""
     return f"{PRICE_RULE} Run again with --drop nswprice."
 

@@ -5,7 +5,7 @@ a time of day, each of which has few different values, and Python reads those.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime
 from decimal import Decimal
@@ -116,6 +116,22 @@ def looks_like_time(text: str) -> bool:
     if not parts["day"]:
         return bool(parts["clock"])
     return bool(readings(parts["day"]) or re.fullmatch(r"\d\d?\.\d\d\.\d\d", parts["day"]))
+
+
+def rough_dates(texts: Iterable[str]) -> list[datetime]:
+    """A lenient reading, without zones, of those that name a month and a day. It is good enough to
+    tell that rows are out of order, but not to sort them."""
+    from dateutil import parser
+
+    dates = []
+    for text in texts:
+        with suppress(ValueError, OverflowError):
+            first, second = (
+                parser.parse(text, default=default, fuzzy=True, ignoretz=True)
+                for default in (datetime(2000, 1, 1), datetime(2000, 2, 2))
+            )
+            dates += [first] if first == second else []
+    return dates
 
 
 class TimeReader:

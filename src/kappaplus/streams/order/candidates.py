@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from kappaplus.common.arrays import Floats, Ints
 from kappaplus.streams.columns.cells import Cells, as_array, distinct, is_hashable, is_text
-from kappaplus.streams.columns.dates import looks_like_time, period_start
+from kappaplus.streams.columns.dates import looks_like_time, period_start, rough_dates
 from kappaplus.streams.columns.inference import ENOUGH, are_times, present_texts
 from kappaplus.streams.columns.numbers import NumberReader, is_number
 from kappaplus.streams.order import names
@@ -20,6 +20,7 @@ from kappaplus.streams.table import Kind, RawTable, Rows
 
 _MAY_BE_TIME = re.compile(r"\d[-/:]\d|\d\.\d+\.\d|[A-Za-z]{3}\W+\d")
 _TIME_OF_DAY = re.compile(r"\s*\d\d?(:\d\d|\.\d\d\.[0-5]\d\s*$)")
+_YEAR = re.compile(r"[\s/,](19|20)\d\d\b")
 _LEAST_CLASHES = 10  # that chance would give, before their absence means anything
 
 
@@ -108,17 +109,19 @@ def _holds_dates(table: RawTable, column: int, cells: Cells) -> bool:
     named = names.speaks_of_time(declared.name)
     if declared.kind is Kind.TIMESTAMPS or (form := _form(cells, named)) == "dates":
         return True
-    return form is None and names.names_instants(declared.name) and _are_odd_dates(cells)
+    return form is None and _are_odd_dates(cells, declared.name)
 
 
-def _are_odd_dates(cells: Cells) -> bool:
-    """Under a name like timestamp, text with this many digits is a time in some format."""
-    if isinstance(cells, list) or not is_text(cells):
+def _are_odd_dates(cells: Cells, name: Hashable) -> bool:
+    """Under a name like timestamp, text with many digits is a time in some format. Under one like
+    time, it must also read roughly as a date."""
+    if isinstance(cells, list) or not is_text(cells) or not names.speaks_of_time(name):
         return False
     texts = present_texts(cells[:ENOUGH])[0]
-    return bool(texts) and all(
-        sum(map(str.isdecimal, text)) >= 8 and not is_number(text) for text in texts
-    )
+    if not texts or any(sum(map(str.isdecimal, text)) < 8 or is_number(text) for text in texts):
+        return False
+    plain = names.claim(name) <= Claim.EVENT
+    return names.names_instants(name) or (plain and len(rough_dates(texts)) == len(texts))
 
 
 def _form(cells: Cells, named: bool) -> Literal["dates", "time of day"] | None:
@@ -137,7 +140,7 @@ def _form(cells: Cells, named: bool) -> Literal["dates", "time of day"] | None:
     if not are_times(texts):
         return None
     if all(map(_TIME_OF_DAY.match, texts)):
-        return "time of day"
+        return None if _YEAR.search(texts[0]) else "time of day"
     return "dates" if named or re.search(r"\d{4}", texts[0]) else None
 
 
@@ -211,12 +214,22 @@ def _are_distinct_pairs(codes: Ints, times: Floats | Ints) -> bool:
 
 def _count_time(numbers: Floats, sample: Rows, entity: int | None) -> bool:
     """Whether numbers count time. A duration or a day of the week would repeat for an entity."""
-    if len(numbers) < 10 * ENOUGH or not (numbers % 1 == 0).all():
+    if len(numbers) < 10 * ENOUGH or (steps := _in_whole_steps(numbers)) is None:
         return False
+    numbers = steps
     if entity is None:  # distinct, and too close together for that to be chance
         dense = np.ptp(numbers) < len(numbers) ** 2 / (2 * _LEAST_CLASHES)
         return bool(dense) and len(np.unique(numbers)) == len(numbers)
     return _is_grid(ranks(sample.cells[entity]), numbers)
+
+
+def _in_whole_steps(numbers: Floats) -> Floats | None:
+    """The numbers, or for fractions the count of the least gap between them, if that is whole."""
+    if (numbers % 1 == 0).all():
+        return numbers
+    gaps = np.diff(np.unique(numbers))
+    steps = (numbers - numbers.min()) / gaps.min(initial=np.inf)
+    return steps.round() if np.abs(steps - steps.round()).max() < 0.01 else None
 
 
 def _pairs(sizes: Ints) -> float:

@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
 from kappaplus.common.errors import InputError
 from kappaplus.streams.clock import Clock
-from kappaplus.streams.columns.dates import TimeReader
+from kappaplus.streams.columns.cells import Cells, as_array
+from kappaplus.streams.columns.dates import TimeReader, rough_dates
 from kappaplus.streams.columns.roles import Roles, listing
 from kappaplus.streams.order import names
 from kappaplus.streams.order.candidates import panel_column, time_columns, time_of_day_column
@@ -15,6 +17,8 @@ from kappaplus.streams.order.column import DAY, Survey, TimeColumn, may_end_in_y
 from kappaplus.streams.order.names import Claim
 from kappaplus.streams.table import RawTable, Rows
 from kappaplus.streams.views import cut
+
+_ROUGH_ROWS = 300
 
 
 @dataclass
@@ -50,7 +54,9 @@ def choose_time(
         for each in candidates:
             _add(each, rows)
     for each in candidates:
-        if roles.entity is None and each.survey.is_misdated(each.clock, each.coded):
+        if each.fault and not each.survey.rows:
+            each.survey.steps_back = _rough_steps_back(sample.cells[each.time.column])
+        elif roles.entity is None and each.survey.is_misdated(each.clock, each.coded):
             times = each.time.read(sample).values
             each.misdated = panel_column(table, sample, roles.free_in(sample), times) is None
     if table.repeatable:  # the date of an export, which is the same in every row, orders nothing
@@ -142,6 +148,13 @@ def _add(candidate: Candidate, rows: Rows) -> None:
             _add(candidate, cut(rows, rows.count // 2))
         else:
             candidate.survey.missing += rows.count
+
+
+def _rough_steps_back(cells: Cells) -> int:
+    """For dates in an unknown format. A few count as none, since the reading may be at fault."""
+    dates = rough_dates(text for text in as_array(cells[:_ROUGH_ROWS]).to_pylist() if text)
+    back = sum(later < earlier for earlier, later in pairwise(dates))
+    return back if back > 2 + len(set(dates)) // 10 else 0
 
 
 def _without_coarser(candidates: list[Candidate], sample: Rows) -> list[Candidate]:
