@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 
 import kappaplus as kp
+from kappaplus.common.arrays import Floats
+from kappaplus.compiled import lean_kernel
+from kappaplus.learners.core.window import Window
 
 
 def plain_votes(held, labels, query, k):
@@ -42,3 +45,24 @@ def test_votes_follow_the_definition_through_ties_gaps_and_lost_extremes(k, wind
 def test_electricity_is_as_in_moa():
     accuracy = kp.evaluate("electricity", kp.KNN()).to_dict()["results"][0]["accuracy"]
     assert accuracy == pytest.approx(0.80513, abs=1e-4)
+
+
+@lean_kernel
+def search(window: Window, query: Floats, reach: float) -> float:
+    window.begin()
+    for column in range(len(query)):
+        window.compare(column, query[column], 1.0, 0.0, np.inf)
+    return window.search(reach)
+
+
+@pytest.mark.parametrize("reach", [0.0, 0.5, 3.0, 30.0, np.inf])
+def test_a_guess_at_the_radius_changes_no_neighbour(reach):
+    points = np.random.default_rng(0).normal(0, 0.3, (200, 11)).cumsum(axis=0)
+    window = Window(200, 5)
+    window.resize({"features": 11})
+    for point in points:
+        window.add(point, 0)
+    for query in points[::17] + 0.1:
+        distances = ((points - query) ** 2).sum(axis=1)
+        assert search(window, query, reach) == pytest.approx(np.sort(distances)[4])
+        assert set(window.found_slots[: window.found]) == set(distances.argsort()[:5])
