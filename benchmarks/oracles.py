@@ -120,7 +120,7 @@ def false_rates(family, trials: int, rows: int, seed: int) -> dict[str, float | 
     }
 
 
-def main(trials: int = 20, rows: int = 20_000, seed: int = 7) -> None:
+def main(trials: int = 60, rows: int = 20_000, seed: int = 7) -> None:
     titles = [metric.title for metric in METRICS.values()]
     print_header("Labels", *titles, "Informative", "Range of costs", "A gain of 2 points found")
     for name, family in FAMILIES.items():
