@@ -62,7 +62,7 @@ def time_moa(arff: Path, learner: str, seconds: float) -> Timing:
 def time_ours(stream: MemoryStream, rows: int, spec: str) -> tuple[Timing, float]:
     """The learner's own time, and that of the whole call."""
     head, own, whole = MemoryStream(stream.schema, stream.rows[:rows]), [], []
-    kp.evaluate(head, spec, limit=100)
+    kp.evaluate(MemoryStream(stream.schema, stream.rows[:100]), spec)  # compiles
     while len(whole) < 2 or sum(whole) < OUR_SECONDS:
         periods_in.cache_clear()  # or a repeat would skip the baselines' search for a period
         start = time.perf_counter()
