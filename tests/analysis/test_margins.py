@@ -1,6 +1,7 @@
 """`better` means that the inputs helped."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import kappaplus as kp
@@ -29,6 +30,18 @@ def test_an_oracle_leads_every_baseline_and_is_not_better(family):
     assert blind[0].margin_interval[0] + blind[0].learning_cost > 0  # so the allowance decided it
     assert blind[0].information.interval[0] < 0
     assert model.verdict == "better"
+
+
+@pytest.mark.parametrize("seed", [19, 20, 21, 38])
+def test_each_entitys_majority_so_far_leads_the_ensemble_and_is_not_better(seed):
+    random = np.random.default_rng(seed)
+    who = random.integers(200, size=20_000)
+    labels = pd.Series((random.random(20_000) < random.choice([0.25, 0.75], 200)[who]) * 1)
+    earlier = labels.groupby(who).cumsum() - labels
+    log = {"who": who, "own": (2 * earlier > labels.groupby(who).cumcount()) * 1, "label": labels}
+    score = kp.score(pd.DataFrame(log), "own", entity="who").results[0]
+    assert score.margin > 0
+    assert score.verdict == "inconclusive"
 
 
 def test_knowing_a_prior_that_jumps_is_better_in_at_most_one_stream_of_twenty():

@@ -81,17 +81,22 @@ class Field:
         share the error rate.
         """
         ensemble = self.baselines[ENSEMBLE]
-        lead, cost = own - ensemble, self.knowing - ensemble
         if not self.pattern:
             return 0.0
+        lead, gain = own - ensemble, self.knowing - ensemble
+        # Where the ensemble is less sure than it could be, the variant's draws can lose to it.
+        cost, later_cost = (
+            replace(each, value=max(0.0, each.value)) for each in (gain, gain.later)
+        )
 
         def lowest(figure: Estimate, alpha: float = ALPHA) -> float:
             return figure.value - half_width(figure, alpha)
 
-        net = lead - self.pattern * _USUAL * cost
-        passing = min(net.value - net.later.value, self.pattern * _SLOWEST * cost.value)
+        usual, most = self.pattern * _USUAL, self.pattern * _SLOWEST * cost.value
+        net = lead - usual * cost
+        passing = min(net.value - (lead.later.value - usual * later_cost.value), most)
         overall = lowest(net, ALPHA / (1 + self.pattern)) - max(0.0, passing)
-        later = lowest((lead - _AMPLE * cost).later, ALPHA / 2)
+        later = lowest(lead.later - _AMPLE * later_cost, ALPHA / 2)
         return max(0.0, lowest(lead) - max(overall, later))
 
     def interval(
