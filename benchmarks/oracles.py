@@ -37,6 +37,17 @@ def known_rates(random, rows: int, entities: int, mean: float = 0.0) -> Labels:
     return drawn(random, logistic(random.normal(mean, 1.2, entities)[who]), entities=who)
 
 
+def hidden_regime(random, rows: int, switch: float = 0.005) -> Labels:
+    """The rate jumps between 25% and 75%. The oracle knows that, and infers which holds."""
+    high = np.cumsum(random.random(rows) < switch) % 2
+    labels, belief, chances = (random.random(rows) < 0.25 + high / 2) * 1, 0.5, []
+    for label in labels.tolist():
+        chances.append(0.25 + belief / 2)
+        belief *= 0.75 / chances[-1] if label else 0.25 / (1 - chances[-1])
+        belief += switch * (1 - 2 * belief)
+    return Labels(labels, binary(np.array(chances)))
+
+
 def rare_season(random, rows: int) -> Labels:
     return drawn(random, binary(0.02 * (1 + 0.9 * np.sin(2 * np.pi * np.arange(rows) / 48))))
 
@@ -52,6 +63,7 @@ FAMILIES = {
     "Known shares, 10 classes": partial(known_shares, classes=10),
     "Known prior, moving every 2,000 rows": partial(known_priors, classes=4, every=2000),
     "Known prior, moving every 500 rows": partial(known_priors, classes=2, every=500),
+    "Hidden regime": hidden_regime,
     "Known rates, 200 entities": partial(known_rates, entities=200),
     "Known rates, 2,000 entities": partial(known_rates, entities=2000),
     "Known rates, 4,000 entities, 23% positive": partial(known_rates, entities=4000, mean=-1.5),

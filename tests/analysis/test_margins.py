@@ -44,6 +44,13 @@ def test_each_entitys_majority_so_far_leads_the_ensemble_and_is_not_better(seed)
     assert score.verdict == "inconclusive"
 
 
+def test_the_best_filter_for_a_hidden_regime_leads_the_ensemble_and_is_not_better():
+    stream = oracles.FAMILIES["Hidden regime"](np.random.default_rng(26), 100_000)
+    score = judge(oracles.run_on(stream, [], [stream.truth.argmax(axis=1)])).results[0]
+    assert score.margin > 0.004
+    assert score.verdict == "inconclusive"
+
+
 def test_knowing_a_prior_that_jumps_is_better_in_at_most_one_stream_of_twenty():
     family, verdicts = oracles.FAMILIES["Known prior, moving every 500 rows"], []
     for seed in range(21, 41):
@@ -70,13 +77,15 @@ def test_the_knowing_variant_scores_what_the_true_probabilities_do(prior):
     random, rows = np.random.default_rng(25), 100_000
     truth = random.dirichlet(prior, rows)
     labels, knowing = drawn(random, truth).labels, np.empty_like(truth)
+    likeliest = np.empty_like(labels)
     forecasts = np.tile(np.divide(prior, sum(prior)), (rows, 1))
-    draw_knowing(forecasts, np.full(rows, 1 / (sum(prior) + 1)), labels, 0, knowing)
+    draw_knowing(forecasts, np.full(rows, 1 / (sum(prior) + 1)), labels, 0, knowing, likeliest)
 
     def scores(given):
         of_label = given[np.arange(rows), labels]
         return [np.mean(given.argmax(axis=1) == labels), of_label.mean(), np.mean(of_label > 0.2)]
 
+    assert np.array_equal(likeliest, knowing.argmax(axis=1))
     assert scores(knowing) == pytest.approx(scores(truth), abs=0.007)
 
 

@@ -105,6 +105,7 @@ class Costs:
         return Field(
             {key: self._estimate(p, step) for key, p in self.scorer.baselines.items()},
             fixed_answers(self.measures, self.event, MISS_COSTS[step]),
+            self._estimate(self.scorer.blind["informed"], step),
             self._estimate(self.scorer.blind["knowing"], step),
             self._pattern,
         )

@@ -20,7 +20,7 @@ NOTABLE = 0.05
 # ensemble has gained from it beyond chance. So labels that show no pattern cost a model nothing.
 _UNLEARNED = 4.0
 
-# The cost of learning, as multiples of the knowing variant's lead. In theory it is 1, but the
+# The cost of learning, as multiples of what a variant shows. In theory it is 1, but the
 # ensemble lags behind a pattern that moves, and does not know all that it has still to learn.
 _USUAL, _AMPLE, _SLOWEST = 4 / 3, 2.0, 4.0
 
@@ -37,13 +37,15 @@ class Field:
     Attributes:
         baselines: By key.
         guesses: What guessing would score if it knew the classes' shares.
-        knowing: The ensemble's knowing variant.
+        informed: The ensemble's informed variant.
+        knowing: Its knowing variant, unless the metric needs a tuned one.
         pattern: The share of the cost of learning that is allowed for.
     """
 
     baselines: dict[str, Estimate]
     guesses: Sequence[Estimate]
-    knowing: Estimate
+    informed: Estimate
+    knowing: Estimate | None
     pattern: float = 1.0
 
     @property
@@ -64,7 +66,7 @@ class Field:
     def evidence(self, plain: Sequence[str]) -> float:
         """From 0 to 1: how plainly the ensemble gains from a pattern that these baselines miss."""
         ensemble, shares = self.baselines[ENSEMBLE], [1.0]
-        cost = self.knowing.value - ensemble.value
+        cost = (self.informed.value - ensemble.value) / 2
         for other in [*(self.baselines[key] for key in plain), *self.guesses]:
             gain = ensemble - other
             noise = gain.half_width()
@@ -75,19 +77,21 @@ class Field:
         """How far to lower the bound on a lead over the ensemble, so that it holds for a lead over
         a predictor that knew the pattern from row 1.
 
-        The knowing variant shows how far ahead that predictor would be. If the ensemble was slow to
-        notice the pattern, it is further ahead, by the part of the lead that does not last. Most
-        learning is done early, so the second half alone may give the better bound; the two bounds
-        share the error rate.
+        Two variants each show how far ahead that predictor would be, and the dearer counts. The
+        informed one shows too little where few forecasts come near a change of decision, and the
+        knowing one where the ensemble is less sure than it could be.
         """
         ensemble = self.baselines[ENSEMBLE]
-        if not self.pattern:
-            return 0.0
-        lead, gain = own - ensemble, self.knowing - ensemble
-        # Where the ensemble is less sure than it could be, the variant's draws can lose to it.
-        cost, later_cost = (
-            replace(each, value=max(0.0, each.value)) for each in (gain, gain.later)
-        )
+        gains = [0.5 * (self.informed - ensemble)]
+        gains += [self.knowing - ensemble] if self.knowing else []
+        allowed = (self._allowance(own - ensemble, gain, half_width) for gain in gains)
+        return max(0.0, *allowed) if self.pattern else 0.0
+
+    def _allowance(self, lead: Estimate, gain: Estimate, half_width: HalfWidth) -> float:
+        """If the ensemble was slow to notice the pattern, it lost more than ``gain``, by the part
+        of the lead that does not last. Most learning is done early, so the second half alone may
+        give the better bound; the two bounds share the error rate."""
+        cost, later_cost = (replace(g, value=max(0.0, g.value)) for g in (gain, gain.later))
 
         def lowest(figure: Estimate, alpha: float = ALPHA) -> float:
             return figure.value - half_width(figure, alpha)
@@ -97,7 +101,7 @@ class Field:
         passing = min(net.value - (lead.later.value - usual * later_cost.value), most)
         overall = lowest(net, ALPHA / (1 + self.pattern)) - max(0.0, passing)
         later = lowest(lead.later - _AMPLE * later_cost, ALPHA / 2)
-        return max(0.0, lowest(lead) - max(overall, later))
+        return lowest(lead) - max(overall, later)
 
     def interval(
         self, own: Estimate, half_width: HalfWidth = Estimate.half_width, wary: bool = False
@@ -148,13 +152,14 @@ def _field(measures: Measures, metric: str) -> Field:
 
     allowed = [key for key, p in measures.scorer.baselines.items() if measures.allows(metric, p)]
     baselines = {key: estimate(key) for key in allowed}
-    return Field(baselines, _guesses(measures, metric), estimate("knowing"))
+    knowing = None if METRICS[metric].kind == "class" else estimate("knowing")
+    return Field(baselines, _guesses(measures, metric), estimate("informed"), knowing)
 
 
 def variant(measures: Measures, metric: str, key: str) -> int:
     """The predictor that stands for a blind one. The ensemble is tuned where that scores more."""
     blind = measures.scorer.blind
-    tuned = {ENSEMBLE: "tuned", "knowing": "tuned and knowing"}.get(key)
+    tuned = {ENSEMBLE: "tuned", "informed": "tuned and informed"}.get(key)
     if tuned is None or METRICS[metric].kind != "class":
         return blind[key]
     return max(blind[key], blind[tuned], key=lambda predictor: measures.value(metric, predictor))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kappaplus.common.arrays import FloatMatrix, IntMatrix, Ints
+from kappaplus.common.arrays import FloatMatrix, Floats, IntMatrix, Ints
 from kappaplus.compiled import lean_kernel
 from kappaplus.evaluation.knowing import draw_knowing
 from kappaplus.evaluation.schedule import Schedule
@@ -26,9 +26,11 @@ BASELINES: dict[str, type[Learner]] = {
     "blind_ensemble": BlindEnsemble,
 }
 
+# The *informed* ensemble's forecast is moved towards the row's label as far as learning that label
+# would move it. Half of what it gains by this is the ensemble's cost of learning (Efron 2004).
 # The *knowing* ensemble stands for one that knew the labels' pattern from row 1.
 # The *tuned* ensemble favours rare classes, as the metrics that weigh classes equally reward.
-VARIANTS = "knowing", "tuned", "tuned and knowing"
+VARIANTS = "informed", "tuned", "tuned and informed", "knowing"
 
 # For each class: its rows, the times that the tuned ensemble chose it, and those that were right.
 _ROWS, _CHOSEN, _RIGHT = range(3)
@@ -80,11 +82,12 @@ class Baselines:
         )
         ensemble, forecasts = self.learners["blind_ensemble"], found.probabilities["blind_ensemble"]
         assert isinstance(ensemble, BlindEnsemble)
-        knowing = found.probabilities["knowing"] = np.empty_like(forecasts)
-        draw_knowing(forecasts, ensemble.leverages, labels, first_row, knowing)
+        informed, knowing = np.empty_like(forecasts), np.empty_like(forecasts)
+        found.probabilities.update(informed=informed, knowing=knowing)
         chosen = np.zeros((len(VARIANTS), len(labels)), np.int64)
         self._expected = np.pad(self._expected, ((0, classes - len(self._expected)), (0, 0)))
-        _choose(forecasts, knowing, self._expected, self._for_f1, chosen)
+        _vary(forecasts, ensemble.leverages, labels, self._expected, self._for_f1, informed, chosen)
+        draw_knowing(forecasts, ensemble.leverages, labels, first_row, knowing, chosen[-1])
         found.predictions.update(zip(VARIANTS, chosen, strict=True))
         return found
 
@@ -111,31 +114,34 @@ def in_stream_codes(probabilities: FloatMatrix, schedule: Schedule, classes: int
 
 
 @lean_kernel
-def _choose(
+def _vary(
     forecasts: FloatMatrix,
-    knowing: FloatMatrix,
+    leverages: Floats,
+    labels: Ints,
     expected: FloatMatrix,
     for_f1: bool,
+    informed: FloatMatrix,
     chosen: IntMatrix,
 ) -> None:
-    """Fill in the class that each of the `VARIANTS` chooses.
+    """Fill in the informed forecasts, and what each of the first three `VARIANTS` chooses.
 
     The tuned ones choose the class that would add most to the sum of the classes' recalls, or of
     their F1 scores, as the forecasts so far lead them to expect.
     """
-    for i in range(len(forecasts)):
-        best_knowing = best_tuned = best_of_both = -np.inf
+    for i in range(len(labels)):
+        best_informed = best_tuned = best_of_both = -np.inf
         for candidate in range(len(expected)):
-            plain, known = forecasts[i, candidate], knowing[i, candidate]
-            counts = expected[candidate]
+            plain, counts = forecasts[i, candidate], expected[candidate]
+            moved = plain + leverages[i] * ((candidate == labels[i]) - plain)
+            informed[i, candidate] = moved
             counts[_ROWS] += plain
             weight = 1 / (1 + counts[_ROWS] + for_f1 * counts[_CHOSEN])
             hurdle = for_f1 * counts[_RIGHT] * weight  # half of the class's F1
-            if known > best_knowing:
-                best_knowing, chosen[0, i] = known, candidate
+            if moved > best_informed:
+                best_informed, chosen[0, i] = moved, candidate
             if (plain - hurdle) * weight > best_tuned:
                 best_tuned, chosen[1, i] = (plain - hurdle) * weight, candidate
-            if (known - hurdle) * weight > best_of_both:
-                best_of_both, chosen[2, i] = (known - hurdle) * weight, candidate
+            if (moved - hurdle) * weight > best_of_both:
+                best_of_both, chosen[2, i] = (moved - hurdle) * weight, candidate
         expected[chosen[1, i], _CHOSEN] += 1
         expected[chosen[1, i], _RIGHT] += forecasts[i, chosen[1, i]]

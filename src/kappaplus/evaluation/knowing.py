@@ -17,11 +17,17 @@ _LEAST_LEVERAGE = 1e-9
 
 @lean_kernel
 def draw_knowing(
-    forecasts: FloatMatrix, leverages: Floats, labels: Ints, first_row: int, knowing: FloatMatrix
+    forecasts: FloatMatrix,
+    leverages: Floats,
+    labels: Ints,
+    first_row: int,
+    knowing: FloatMatrix,
+    likeliest: Ints,
 ) -> None:
     """A draw follows from the row's number and the class's probability, so it depends on neither
     the size of blocks nor the order of classes."""
     for i in range(len(labels)):
+        likeliest[i] = 0
         firmness = 1 / max(leverages[i], _LEAST_LEVERAGE) - 1
         row_key, whole = hashed(hashed(0, first_row + i), 0), 1e-300
         for candidate in range(forecasts.shape[1]):
@@ -29,6 +35,7 @@ def draw_knowing(
             key = hashed(row_key, 2 * int(forecast * 1_000_003) + is_label)
             knowing[i, candidate] = draw = _gamma(firmness * forecast + is_label, key)
             whole += draw
+            likeliest[i] = candidate if draw > knowing[i, likeliest[i]] else likeliest[i]
         for candidate in range(forecasts.shape[1]):
             knowing[i, candidate] /= whole
 

@@ -49,7 +49,7 @@ class Scorer:
         blended = self.results if settings.information else own
         self.blends = {result: first_blend + i for i, result in enumerate(blended)}
 
-        blind = [self.blind[key] for key in (*blind_forecasters, "knowing")]
+        blind = [self.blind[key] for key in (*blind_forecasters, "informed", "knowing")]
         self.forecasts = {p: ForecastTally(blind=p in blind, ranked=bool(own)) for p in own + blind}
         self.forecasts |= {p: ForecastTally(blind=True, ranked=False) for p in self.blends.values()}
         self.tally = Tally.start(first_blend + len(blended), settings.window, settings.fading)
