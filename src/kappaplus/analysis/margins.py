@@ -24,6 +24,10 @@ _UNLEARNED = 4.0
 # ensemble lags behind a pattern that moves, and does not know all that it has still to learn.
 _USUAL, _AMPLE, _SLOWEST = 4 / 3, 2.0, 4.0
 
+# Where a regime flips, both variants miss what lagging costs in accuracy. It is taken to be at least
+# this share of the informed variant's gain in Brier score.
+_FROM_BRIER = 1 / 3
+
 
 def verdict(interval: Interval) -> Verdict:
     low, high = interval
@@ -40,6 +44,7 @@ class Field:
         informed: The ensemble's informed variant.
         knowing: Its knowing variant, unless the metric needs a tuned one.
         pattern: The share of the cost of learning that is allowed for.
+        least_cost: Of learning, whatever the variants show.
     """
 
     baselines: dict[str, Estimate]
@@ -47,6 +52,7 @@ class Field:
     informed: Estimate
     knowing: Estimate | None
     pattern: float = 1.0
+    least_cost: Estimate | None = None
 
     @property
     def strongest(self) -> str:
@@ -84,6 +90,7 @@ class Field:
         ensemble = self.baselines[ENSEMBLE]
         gains = [0.5 * (self.informed - ensemble)]
         gains += [self.knowing - ensemble] if self.knowing else []
+        gains += [self.least_cost] if self.least_cost else []
         allowed = (self._allowance(own - ensemble, gain, half_width) for gain in gains)
         return max(0.0, *allowed) if self.pattern else 0.0
 
@@ -134,7 +141,11 @@ def field_of(measures: Measures, metric: str) -> Field:
     field = _field(measures, metric)
     if METRICS[metric].kind == "loss":
         return field
-    return replace(field, pattern=evidence_of_pattern(measures, metric))
+    field = replace(field, pattern=evidence_of_pattern(measures, metric))
+    if metric != "accuracy":
+        return field
+    brier = _field(measures, "brier")
+    return replace(field, least_cost=_FROM_BRIER * (brier.informed - brier.baselines[ENSEMBLE]))
 
 
 def evidence_of_pattern(measures: Measures, metric: str = "accuracy") -> float:
