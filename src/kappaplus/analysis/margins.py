@@ -24,8 +24,8 @@ _UNLEARNED = 4.0
 # ensemble lags behind a pattern that moves, and does not know all that it has still to learn.
 _USUAL, _AMPLE, _SLOWEST = 4 / 3, 2.0, 4.0
 
-# Where a regime flips, both variants miss what lagging costs in accuracy. It is taken to be at least
-# this share of the informed variant's gain in Brier score.
+# Where a regime flips, both variants miss what lagging costs in accuracy. It is taken to be at
+# least this share of the informed variant's gain in Brier score.
 _FROM_BRIER = 1 / 3
 
 
