@@ -51,6 +51,27 @@ def test_a_model_that_slipped_or_recovered_still_has_skill():
     assert kp.score(log_of(slipped=falling(0.75), back=outage), ["slipped", "back"]).skilled
 
 
+def test_a_past_outage_does_not_excuse_a_death():
+    accuracy = falling(0.5, last=6000)
+    accuracy[12_000:15_000] = 0.5
+    decline = kp.score(log_of(model=accuracy), "model").results[0].decline
+    assert abs(decline.row - 24_000) < 100
+
+
+def test_a_decline_begins_after_the_last_recovery():
+    accuracy = falling(0.5, last=6000)
+    accuracy[24_500:25_000] = 0.9
+    decline = kp.score(log_of(model=accuracy), "model").results[0].decline
+    assert abs(decline.row - 25_000) < 100
+
+
+def test_a_model_stuck_on_one_class_is_not_saved_by_that_class_s_season():
+    random, rows = np.random.default_rng(0), np.arange(ROWS)
+    label = random.random(ROWS) < 0.4 + 0.38 * np.sin(rows / 60)
+    model = (label ^ (random.random(ROWS) < 0.1)) & (rows < ROWS - 700)
+    assert kp.score({"model": model, "label": label}, "model").results[0].decline
+
+
 def test_labels_that_grow_easier_are_no_decline_of_the_model():
     result = kp.score(log_of(changes=np.where(np.arange(ROWS) < 28_000, 0.5, 0.01), m=0.9), "m")
     assert result.results[0].decline is None
