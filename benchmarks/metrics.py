@@ -69,6 +69,7 @@ def measured(labels, models: list[np.ndarray]) -> Measures:
     outputs[scorer.results] = np.array(models) > 0.5
     block, every = Block(np.empty((len(labels), 0)), labels), np.ones(len(labels), bool)
     given = dict(zip(scorer.results, map(binary, models), strict=True))
+    scorer.follow_classes()
     scorer.add(block, 1, np.zeros_like(labels), every, outputs, given)
     return Measures(scorer)
 

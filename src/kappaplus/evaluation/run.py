@@ -3,7 +3,7 @@
 import operator
 import time
 from collections.abc import Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 from typing import TypeAlias
 
 import numpy as np
@@ -54,8 +54,9 @@ class Run:
         probabilistic = bool(forecasters) or goal.uses_probabilities
         self._baselines = Baselines(self.schedule, probabilistic, goal.metric)
         blind = self._baselines.forecasters
-        self.scorer = Scorer(stream.schema, settings, len(self.names), forecasters, blind)
-        self._blends = {result: Blend() for result in self.scorer.blends}
+        self._scorer = Scorer(stream.schema, settings, len(self.names), forecasters, blind)
+        self._blends = {result: Blend() for result in self._scorer.blends}
+        self._counting: Future[None] | None = None
 
     def _check_columns(self) -> None:
         metric = self.settings.goal.metric
@@ -65,6 +66,14 @@ class Run:
                 raise InputError(
                     f"--metric {metric} needs probabilities, and {name} holds classes."
                 )
+
+    @property
+    def scorer(self) -> Scorer:
+        """With every row so far counted. Another thread may still be at the latest block."""
+        if self._counting:
+            self._counting.result()
+            self._counting = None
+        return self._scorer
 
     @property
     def rows(self) -> int:
@@ -79,9 +88,9 @@ class Run:
         self, block: Block, pool: Executor, jobs: int
     ) -> tuple[IntMatrix, NDArray[np.bool_]]:
         """Predict, learn and count. Returns the results' predictions, and which rows count."""
-        self.scorer.check_classes()
         batch, scored = self.schedule.advance(block)
-        return self._count(block, batch, scored, *self._predict(block, batch, pool, jobs)), scored
+        answers, blind = self._predict(block, batch, pool, jobs)
+        return self._count(block, batch, scored, answers, blind, pool if jobs > 1 else None), scored
 
     @property
     def _width(self) -> int:
@@ -94,8 +103,11 @@ class Run:
         scored: NDArray[np.bool_],
         answers: Sequence[Answer],
         blind: Sequence[Outputs],
+        pool: Executor | None = None,
     ) -> IntMatrix:
+        """With a ``pool`` the sums are left to it, while the next block is read and predicted."""
         scorer, schedule = self.scorer, self.schedule
+        scorer.follow_classes()
         first_row = self.rows - len(block) + 1
         outputs = np.full((scorer.tally.predictors, len(block)), ABSTAIN)
         outputs[TRUTH] = block.labels
@@ -112,17 +124,26 @@ class Run:
         self.probabilities = [forecasts.get(result) for result in scorer.results]
         if self.settings.logged:
             self._enter_logged(block, outputs, forecasts)
-        if self._blends:
-            self._blend(batch, outputs, forecasts)
-        # With no label yet, a prediction of class 0 would name the label that is revealed first.
+        revealed = schedule.to_stream_codes(batch.labels)
+
+        def add_up() -> None:
+            self._blend(batch, revealed, outputs, forecasts)
+            scorer.add(block, first_row, batch.entities, scored, outputs, forecasts)
+
         too_early = max(0, schedule.blind_rows - first_row + 1)
-        outputs[TRUTH + 1 :, :too_early] = ABSTAIN
+        if pool and not too_early:
+            self._counting = pool.submit(add_up)
+        else:
+            add_up()
+            self._abstain(outputs, too_early)
+        return outputs[scorer.results.start : scorer.results.stop]
+
+    def _abstain(self, outputs: IntMatrix, rows: int) -> None:
+        """With no label yet, a prediction of class 0 would name the label that comes first."""
+        outputs[TRUTH + 1 :, :rows] = ABSTAIN
         for given in self.probabilities:
             if given is not None:
-                given[:too_early] = np.nan
-
-        scorer.add(block, first_row, batch.entities, scored, outputs, forecasts)
-        return outputs[scorer.results.start : scorer.results.stop]
+                given[:rows] = np.nan
 
     def _enter_logged(
         self, block: Block, outputs: IntMatrix, forecasts: dict[int, FloatMatrix]
@@ -139,10 +160,13 @@ class Run:
             missing = np.flatnonzero(np.isnan(given[:, 0]))
             filled[missing] = shares[missing]
 
-    def _blend(self, batch: Batch, outputs: IntMatrix, forecasts: dict[int, FloatMatrix]) -> None:
-        labels = self.schedule.to_stream_codes(batch.labels)
-        blind = logarithms(forecasts[self.scorer.blind["blind_ensemble"]])
-        for result, place in self.scorer.blends.items():
+    def _blend(
+        self, batch: Batch, labels: Ints, outputs: IntMatrix, forecasts: dict[int, FloatMatrix]
+    ) -> None:
+        if not self._blends:
+            return
+        blind = logarithms(forecasts[self._scorer.blind["blind_ensemble"]])
+        for result, place in self._scorer.blends.items():
             output = forecasts.get(result, outputs[result])
             forecasts[place] = self._blends[result].run(
                 batch, labels, blind, output, outputs[place]

@@ -40,7 +40,7 @@ class Scorer:
         """``forecasters`` are the places, among the results, of those that give probabilities."""
         self.schema, self.classes, self.goal = schema, schema.classes, settings.goal
         self.counts_by_class = True
-        self._checked = 1  # classes
+        self._classes, self._event = 1, 1  # as `follow_classes` last saw them
         self.results = range(TRUTH + 1, TRUTH + 1 + results)
         self.blind = {key: self.results.stop + i for i, key in enumerate([*BASELINES, *VARIANTS])}
         self.baselines = {key: self.blind[key] for key in BASELINES}
@@ -73,12 +73,15 @@ class Scorer:
         """The class whose probability is binned: the event, or else the second. -1 for none."""
         return -1 if len(self.classes) > 2 else 1 if self.event is None else self.event
 
-    def check_classes(self) -> None:
+    def follow_classes(self) -> None:
+        """Take note of the classes so far, since the stream may read on while `add` works."""
+        if len(self.classes) > self._classes:
+            self._check_classes()
+        self._classes, self._event = len(self.classes), self.counted_event
+
+    def _check_classes(self) -> None:
         """Refuse a goal that the classes so far rule out."""
         name = self.goal.metric
-        if len(self.classes) <= self._checked:
-            return
-        self._checked = len(self.classes)
         event = positive_class(self.classes, self.goal.positive)
         if self.goal.kind in ("ranking", "cost"):
             shown = ", ".join(map(str, self.classes[:7]))
@@ -111,11 +114,11 @@ class Scorer:
         every = len(rows) == len(block)
         counted = outputs if every else outputs.take(rows, axis=1)
         times = np.zeros(len(rows)) if block.times is None else block.times[rows]
-        before, classes = self.tally.scored, len(self.classes)
+        before, classes = self.tally.scored, self._classes
         self.tally.add(counted, rows + first_row, times, classes)
         if self.breakdown:
             self.breakdown.add(counted, entities[rows], classes)
-        where = before, self.tally.stride, self.counted_event, self.goal.miss_cost or 1.0
+        where = before, self.tally.stride, self._event, self.goal.miss_cost or 1.0
         for predictor, sums in self.forecasts.items():
             given = probabilities[predictor]
             sums.add(given if every else given.take(rows, axis=0), counted[TRUTH], *where)
