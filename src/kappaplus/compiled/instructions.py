@@ -206,6 +206,12 @@ class _Gather(AbstractTemplate):
         return signature(LANES_TYPE, _VECTOR, types.Array(types.int64, 1, "C"), types.int64)
 
 
+@infer_global(lanes.prefetch)
+class _Prefetch(AbstractTemplate):
+    def generic(self, args: Any, kws: Any) -> Any:
+        return signature(types.none, args[0], types.int64)
+
+
 def _element(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> Any:
     data, (length,) = array_parts(context, builder, kind, array)
     if context.enable_boundscheck:
@@ -227,6 +233,15 @@ def _emit_gather(context: Any, builder: Any, sig: Any, args: Any) -> Any:
         value = builder.load(_element(context, builder, _VECTOR, array, index))
         values = builder.insert_element(values, value, _INDEX(lane))
     return values
+
+
+@lower_builtin(lanes.prefetch, types.Array, types.Integer)
+def _emit_prefetch(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    address = builder.bitcast(_element(context, builder, sig.args[0], *args), cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [address, _INDEX(0), _INDEX(3), _INDEX(1)])  # read, keep, data
+    return context.get_dummy_value()
 
 
 @lower_builtin(lanes.load, types.Array, types.Integer)

@@ -102,6 +102,10 @@ def lowest_bit(number: int) -> int:
     return (int(number) & -int(number)).bit_length() - 1
 
 
+def prefetch(array: NDArray[np.generic], index: int) -> None:
+    """Start to load an element into the processor's cache, without waiting for it."""
+
+
 def natural(index: int) -> int:
     """An index that cannot be negative. Saying so spares each use of it a test."""
     return index

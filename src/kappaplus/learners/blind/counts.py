@@ -7,7 +7,7 @@ import numpy as np
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.compiled import State, inline, scratch, sized
 from kappaplus.compiled.elementary import exp
-from kappaplus.compiled.lanes import LANES, load, maximum, minimum, natural, sqrt, store
+from kappaplus.compiled.lanes import LANES, load, maximum, minimum, natural, prefetch, sqrt, store
 from kappaplus.learners.blind.contexts import CONTEXTS, PARENTS, UNIFORM, WIDTH
 from kappaplus.learners.core.layout import Layout
 
@@ -85,6 +85,10 @@ class Counts(State):
         """Consecutive keys never share a slot while there is room for them."""
         bits = self.bits[context]
         return self.starts[context] + (key + ((key >> bits) * 0x1B873 >> 9) & (1 << bits) - 1)
+
+    @inline
+    def fetch(self, context: int, key: int) -> None:
+        prefetch(self.table[self.slot(context, key)], _KEY)
 
     def _slots(self, contexts: Any, keys: Any) -> Any:
         """From Python, `slot` works on whole arrays."""

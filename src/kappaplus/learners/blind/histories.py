@@ -6,6 +6,7 @@ import numpy as np
 
 from kappaplus.common.arrays import IntMatrix, Ints
 from kappaplus.compiled import State, inline, kernel, scratch, sized
+from kappaplus.compiled.lanes import prefetch
 from kappaplus.learners.blind.contexts import ENTITY, INDEX, ORDERS, ROUGH_PHASE, WIDTH
 from kappaplus.learners.blind.seasons import SIDE_BY_SIDE, Seasons
 
@@ -47,6 +48,12 @@ def _pattern(history: Ints, order: int) -> int:
     high = history[_HIGH] & (1 << 7 * min(order, 8)) - 1
     others = high % _PRIME * 4099 if high else 0
     return low + others + min(history[_DEPTH], order) * _ODD[0]
+
+
+@kernel
+@inline
+def entity_and_latest(entity: int, latest: int) -> int:
+    return 4 * entity + (latest & 3) + (latest >> 2) * _ODD[0]
 
 
 @kernel
@@ -95,6 +102,13 @@ class Histories(State):
         if self.in_panel:
             return WIDTH
         return ENTITY if self.seasonal else ROUGH_PHASE
+
+    @inline
+    def fetch(self, entity: int) -> None:
+        prefetch(self.entities[entity], 0)
+        prefetch(self.entities[entity], _HISTORY - 1)  # which may lie in the next cache line
+        prefetch(self.seasons.known, entity)
+        prefetch(self.seasons.ring[entity], self.seasons.span - 1)  # where a short series lies
 
     @inline
     def describe(self, entity: int, situation: Ints) -> None:
@@ -159,7 +173,7 @@ class Histories(State):
             keys[_PHASE + 2] = situation[_PERIODS_BACK] + period * _ODD[0] & _KEY_MASK
         if self.in_panel:
             keys[ENTITY] = keys[ENTITY + 1] = entity
-            keys[ENTITY + 2] = 4 * entity + (latest & 3) + (latest >> 2) * _ODD[0]
+            keys[ENTITY + 2] = entity_and_latest(entity, latest)
             keys[_ROUND] = position
             self.find_stream_keys(situation[_HISTORY:], keys)
         return latest

@@ -9,9 +9,9 @@ from kappaplus.common.arrays import FloatCube, FloatMatrix, Floats, IntMatrix, I
 from kappaplus.compiled import inline, interpreted, scratch, sized
 from kappaplus.compiled.lanes import LANES, gather, load, store
 from kappaplus.compiled.vectors import one_hot
-from kappaplus.learners.blind.contexts import ORDER_CONTEXTS, WIDTH
+from kappaplus.learners.blind.contexts import ENTITY, ORDER_CONTEXTS, WIDTH
 from kappaplus.learners.blind.counts import Counts
-from kappaplus.learners.blind.histories import SITUATION, Histories
+from kappaplus.learners.blind.histories import SITUATION, Histories, entity_and_latest
 from kappaplus.learners.blind.mixer import Mixer
 from kappaplus.learners.blind.roster import Roster, Rosters
 from kappaplus.learners.blind.seasons import Seasons
@@ -110,6 +110,7 @@ class BlindModel(Classifier):
         situation, classes = self.situation, max(self.classes_seen, 2)
         trains = self.draw < self.share * _TURN
         roster = self.rosters.full if trains else self.rosters.awake
+        self.fetch(entity)
         self.histories.describe(entity, situation)
         self.latest = self.histories.find_keys(entity, situation, self.keys)
         self.counts.estimate(roster.members(), self.keys, classes, self.latest)
@@ -122,6 +123,16 @@ class BlindModel(Classifier):
         situation[_TRAINS], situation[_CLASSES] = trains * roster.count, classes
         situation[_STAY], situation[_GUESS] = int(shares[self.latest] * _TURN), self.labels[best]
         self.forecast_entity, self.keyed_ticket = entity, _NONE
+
+    @inline
+    def fetch(self, entity: int) -> None:
+        """Many entities overflow the processor's cache, so ask for all of this one's at once."""
+        if entity > 0:
+            self.histories.fetch(entity)
+            self.counts.fetch(ENTITY, entity)
+            self.counts.fetch(ENTITY + 1, entity)
+            for latest in range(2):
+                self.counts.fetch(ENTITY + 2, entity_and_latest(entity, latest))
 
     @inline
     def find_ratios(self, roster: Roster, classes: int) -> None:
@@ -160,6 +171,7 @@ class BlindModel(Classifier):
             self.add_class(label)
         code, trains = self.codes[label], situation[_TRAINS] == rosters.full.count
         if row.ticket != self.keyed_ticket:
+            self.fetch(row.entity)
             self.latest = histories.find_keys(row.entity, situation, self.keys)
         self.forecast_entity = self.keyed_ticket = _NONE
         self.learned += 1
