@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
+import kappaplus as kp
 from kappaplus.learners.period import autocovariance, find_periods
 
 
@@ -46,3 +47,10 @@ def test_a_faint_season_in_rare_events_is_found_early():
 def test_short_runs_seldom_give_a_period(switch):
     flips = np.random.default_rng(0).random((40, 10_000)) < switch
     assert sum(period_of(labels) > 0 for labels in flips.cumsum(axis=1) % 2) <= 3
+
+
+@pytest.mark.parametrize("switch", [0.005, 0.001])
+def test_seasonal_naive_is_no_change_on_long_runs(switch):
+    for flips in np.random.default_rng(1).random((5, 20_000)) < switch:
+        result = kp.evaluate((np.zeros((20_000, 1)), flips.cumsum() % 2), "SeasonalNaive")
+        assert result.results[0].accuracy == pytest.approx(1 - flips.mean(), abs=0.005)

@@ -9,6 +9,7 @@ from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 
 _SIGNIFICANT = 4.5  # standard errors; thousands of candidates are tried
 _CAUTION = 4.0  # standard errors, taken off each candidate's score
+_PLAIN = 3.5  # standard errors
 _CLEARLY_MORE, _MOST_MULTIPLES = 3.5, 32  # standard errors; of a period, for `whole`
 _ENOUGH_PEAKS = 8  # so many multiples of a period fix it to the row
 _NARROWEST_BAND = 8  # frequencies
@@ -17,10 +18,11 @@ _QUIETEST_BAND = 0.02  # of the mean power, so that rounding errors are not ampl
 
 
 class Periods(NamedTuple):
-    """Both are 0 if no candidate stands out."""
+    """The periods are 0 if no candidate stands out."""
 
     fundamental: int = 0
     whole: int = 0  # a multiple, where that clearly explains more, as a week beside a day
+    is_plain: bool = False  # whether the fundamental shows without whitening, too
 
 
 def autocovariance(series: FloatMatrix, lags: int) -> Floats:
@@ -77,7 +79,16 @@ def find_periods(covariance: Floats, pairs: Floats) -> Periods:
             break
         found = int(periods[own[1 + more.argmax()]])
         own = np.flatnonzero(periods % found == 0)[:_MOST_MULTIPLES]
-    return Periods(fundamental, found)
+    return Periods(fundamental, found, _is_plain(covariance / covariance[0], pairs, fundamental))
+
+
+def _is_plain(curve: Floats, pairs: Floats, period: int) -> bool:
+    """Whether the autocorrelation climbs to the period's multiples beyond chance, by Bartlett's
+    formula. Among a few long runs, some have the same length by luck, which fools whitening."""
+    peaks = np.arange(period, len(curve), period)[:_ENOUGH_PEAKS]
+    heights = ripple(curve, peaks, period)
+    variance = 2 * np.sum(curve[: (period + 1) // 2] ** 2) - 1
+    return bool(np.sum(heights) > _PLAIN * np.sqrt(np.sum(variance / pairs[peaks])))
 
 
 def _middle(values: Floats) -> float:

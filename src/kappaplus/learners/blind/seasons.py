@@ -99,7 +99,7 @@ class Seasons(State):
         ranks = _ranked(self._latest_labels())
         if ranks.shape[1] >= _FEWEST_POSITIONS:
             periods = periods_in(ranks.tobytes(), ranks.shape[1], self.pooled)
-            found = periods.whole if self.whole else periods.fundamental
+            found = periods.whole if self.whole else periods.fundamental * periods.is_plain
             self.period, self.confirmed = found or self.period * self.confirmed, found > 0
 
     def _latest_labels(self) -> ShortMatrix:
