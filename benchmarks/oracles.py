@@ -61,6 +61,7 @@ FAMILIES = {
     **{name: blind.FAMILIES[name] for name in _SHARED},
     "Known shares, 2 classes": partial(known_shares, classes=2),
     "Known shares, 10 classes": partial(known_shares, classes=10),
+    "Known prior, moving every 5,000 rows": partial(known_priors, classes=6, every=5000),
     "Known prior, moving every 2,000 rows": partial(known_priors, classes=4, every=2000),
     "Known prior, moving every 500 rows": partial(known_priors, classes=2, every=500),
     "Hidden regime": hidden_regime,

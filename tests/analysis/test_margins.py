@@ -9,6 +9,7 @@ from benchmarks import oracles
 from benchmarks.blind import drawn
 from kappaplus.analysis.verdicts import judge
 from kappaplus.evaluation.knowing import draw_knowing
+from kappaplus.evaluation.metrics import Goal
 
 
 @pytest.mark.parametrize(
@@ -60,6 +61,17 @@ def test_knowing_a_prior_that_jumps_is_better_in_at_most_one_stream_of_twenty():
         assert score.margin > 0
         verdicts.append(score.verdict)
     assert verdicts.count("better") <= 1
+
+
+def test_knowing_the_final_shares_of_classes_that_come_and_go_is_seldom_better():
+    family, found = oracles.FAMILIES["Known prior, moving every 5,000 rows"], []
+    for seed in range(20):
+        stream = family(np.random.default_rng(seed), 20_000)
+        tuned = (stream.truth / stream.truth.mean(axis=0)).argmax(axis=1)
+        run = oracles.run_on(stream, [], [tuned], Goal("balanced_accuracy"))
+        found.append(judge(run, curves=False).results[0])
+    assert sum(score.margin_interval[0] + score.learning_cost > 0 for score in found) >= 5
+    assert sum(score.verdict == "better" for score in found) <= 1
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+from kappaplus.analysis.foresight import foresight
 from kappaplus.analysis.intervals import ALPHA, Estimate
 from kappaplus.analysis.measures import Measures
 from kappaplus.evaluation.metrics import METRICS
@@ -45,6 +46,7 @@ class Field:
         knowing: Its knowing variant, unless the metric needs a tuned one.
         pattern: The share of the cost of learning that is allowed for.
         least_cost: Of learning, whatever the variants show.
+        foresight: What knowing the classes' final shares would add to the ensemble's score.
     """
 
     baselines: dict[str, Estimate]
@@ -53,6 +55,7 @@ class Field:
     knowing: Estimate | None
     pattern: float = 1.0
     least_cost: Estimate | None = None
+    foresight: float = 0.0
 
     @property
     def strongest(self) -> str:
@@ -92,7 +95,7 @@ class Field:
         gains += [self.knowing - ensemble] if self.knowing else []
         gains += [self.least_cost] if self.least_cost else []
         allowed = (self._allowance(own - ensemble, gain, half_width) for gain in gains)
-        return max(0.0, *allowed) if self.pattern else 0.0
+        return (max(0.0, *allowed) if self.pattern else 0.0) + _USUAL * self.foresight
 
     def _allowance(self, lead: Estimate, gain: Estimate, half_width: HalfWidth) -> float:
         """If the ensemble was slow to notice the pattern, it lost more than ``gain``, by the part
@@ -142,6 +145,8 @@ def field_of(measures: Measures, metric: str) -> Field:
     if METRICS[metric].kind == "loss":
         return field
     field = replace(field, pattern=evidence_of_pattern(measures, metric))
+    if METRICS[metric].kind == "class" and measures.has_class_sums:
+        return replace(field, foresight=foresight(measures, metric))
     if metric != "accuracy":
         return field
     brier = _field(measures, "brier")

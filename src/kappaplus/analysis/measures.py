@@ -125,9 +125,15 @@ class Measures:
     def _class_sums(self, predictor: int) -> Any:
         return self._by_segment(_by_kind(self.tally.point_outcomes[: self.segments], predictor))
 
+    @property
+    def class_rows(self) -> IntMatrix:
+        """By segment and class."""
+        rows: IntMatrix = self._class_sums(TRUTH)[:, LABELLED]
+        return rows
+
     def labels_by_segment(self, event: int) -> tuple[Ints, Ints]:
         """The rows with the event, and those without."""
-        events = self._class_sums(TRUTH)[:, LABELLED, event : event + 1].sum(axis=1)
+        events = self.class_rows[:, event : event + 1].sum(axis=1)
         return events, self.sizes - events
 
     def errors(self, predictor: int, event: int) -> tuple[Ints, Ints]:
