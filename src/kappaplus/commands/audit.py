@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from functools import partial
+from importlib import import_module
 from typing import Any, ClassVar
 
 from kappaplus.analysis.ablation import Ablation, ColumnAblation
@@ -126,6 +127,8 @@ def audit(
     # The diagnosis and the ablation need one core, so the alarm test goes on beside them.
     with ThreadPoolExecutor(1) as beside:
         alarms = beside.submit(alarm_test.result) if running.cores > 1 else None
+        if report and alarms:
+            beside.submit(import_module, "kappaplus.report.render.drawing")  # Matplotlib is slow
         diagnosis = diagnoser.result()
         result = AuditResult(evaluation, diagnosis, models=models)
         if evaluation.scored and (rule := diagnosis.finding("label_rule")):
