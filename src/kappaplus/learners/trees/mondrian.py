@@ -14,6 +14,7 @@ from kappaplus.compiled.lanes import (
     multiply_add,
     natural,
     padded,
+    prefetch,
     repeat,
     store,
     total,
@@ -68,10 +69,15 @@ class MondrianTree(State, dynamic=("add_vote", "learn", "split")):
         """Extend the path by one node. Returns whether there was one."""
         facts = self.nodes[natural(self.path[natural(self.depth)])]
         if facts[_CHILD] == _NO_CHILD:
+            leaf = self.boxes[self.path[natural(self.depth)]]
+            prefetch(leaf[_LOW], 0)
+            prefetch(leaf[_HIGH], 0)
             return False
         self.depth += 1
         above = x[natural(int(facts[_COLUMN]))] > facts[_THRESHOLD]
-        self.path[natural(self.depth)] = int(facts[_CHILD]) + above
+        child = self.path[natural(self.depth)] = natural(int(facts[_CHILD]) + above)
+        prefetch(self.nodes[child], 0)  # they load while the other trees take their steps
+        prefetch(self.counts[child], 0)
         return True
 
     def add_vote(self, classes: int, votes: Floats) -> None:
