@@ -99,3 +99,16 @@ def test_predictions_are_read_back_with_the_same_options(tmp_path, options):
     assert list(written.replace("'=1+1", "=1+1")) == list(labels)
     assert (read.evaluation.scored, read.baselines) == (made.evaluation.scored, made.baselines)
     assert read.results[0].kappa == pytest.approx(made.results[0].kappa)
+
+
+@pytest.mark.parametrize("delay", [0, 700])
+def test_cores_change_nothing_though_classes_appear_while_earlier_rows_are_added_up(delay):
+    random, rows = np.random.default_rng(3), 9000
+    label = random.integers(2 + np.arange(rows) // 1500)
+    model = np.where(random.random(rows) < 0.7, label, 0)
+
+    def scored(jobs):
+        log = (({"model": int(m)}, int(y)) for m, y in zip(model, label, strict=True))
+        return kp.score(log, "model", delay=delay, jobs=jobs).to_dict()
+
+    assert scored(1) == scored(3)

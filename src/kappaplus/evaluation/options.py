@@ -36,8 +36,8 @@ class RunOptions(Options):
         1, "N", "The seed of whatever is random and has none of its own.", _LEARNING, at_least=0
     )
     jobs: int | None = option(
-        None, "N", "Cores to use; by default, all. It changes no result.", (*_LEARNING, "grid"),
-        at_least=1,
+        None, "N", "Cores to use; by default, all. It changes no result.",
+        (*_LEARNING, "score", "grid"), at_least=1,
     )  # fmt: skip
 
     positive: Hashable | None = None  # declared with the options for reading
