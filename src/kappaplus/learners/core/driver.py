@@ -7,7 +7,7 @@ import numpy as np
 
 from kappaplus.common.arrays import FloatMatrix, Floats, Ints
 from kappaplus.compiled import State, inline, interpreted, lean_kernel, scratch
-from kappaplus.compiled.lanes import LANES
+from kappaplus.compiled.lanes import LANES, prefetch
 from kappaplus.compiled.vectors import argmax
 from kappaplus.learners.batch import ARRIVAL
 from kappaplus.learners.core.classifier import Classifier
@@ -122,6 +122,8 @@ def play(
         if index != driver.current:
             driver.current = index
             driver.row.take(x[index], 0)
+            for column in range(LANES, x.shape[1], LANES):  # a wide row takes long to load
+                prefetch(x[min(index + 2, len(x) - 1)], column)
         driver.present(label, entities[index], tickets[index])
         if label != ARRIVAL:
             reveal(driver, model, label, weights[index])
