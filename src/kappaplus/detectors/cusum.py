@@ -1,5 +1,6 @@
 """The cumulative sum test."""
 
+from kappaplus.compiled import inline
 from kappaplus.compiled.random import Seed
 from kappaplus.detectors.base import DRIFT, NORMAL, Detector, Monitor
 from kappaplus.recipes.parameters import parameter
@@ -45,11 +46,15 @@ class CUSUMMonitor(Monitor):
     def update(self, error: float) -> int:
         self.rows += 1
         self.mean += (error - self.mean) / self.rows
-        self.excess = max(0.0, self.excess + error - self.mean - self.tolerance)
+        self.excess = self.excess_with(error)
         if self.rows >= self.min_rows - 1 and self.excess > self.threshold:
             self.reset()
             return DRIFT
         return NORMAL
+
+    @inline
+    def excess_with(self, error: float) -> float:
+        return max(0.0, self.excess + error - self.mean - self.tolerance)
 
     def reset(self) -> None:
         self.rows, self.mean, self.excess = 0, 0.0, 0.0

@@ -1,7 +1,9 @@
 """The Page-Hinkley test."""
 
+from kappaplus.compiled import inline
 from kappaplus.compiled.random import Seed
-from kappaplus.detectors.base import DRIFT, NORMAL, Detector, Monitor
+from kappaplus.detectors.base import Detector, Monitor
+from kappaplus.detectors.cusum import CUSUMMonitor
 from kappaplus.recipes.parameters import parameter
 
 
@@ -36,24 +38,11 @@ class PageHinkley(Detector):
         return PageHinkleyMonitor(**self.parameters())
 
 
-class PageHinkleyMonitor(Monitor):
-    min_rows: int
-    tolerance: float
-    threshold: float
+class PageHinkleyMonitor(CUSUMMonitor):
+    """Its sum fades, and may fall below 0."""
+
     fading: float
 
-    rows: int
-    mean: float
-    excess: float
-
-    def update(self, error: float) -> int:
-        self.rows += 1
-        self.mean += (error - self.mean) / self.rows
-        self.excess = self.fading * self.excess + (error - self.mean - self.tolerance)
-        if self.rows >= self.min_rows - 1 and self.excess > self.threshold:
-            self.reset()
-            return DRIFT
-        return NORMAL
-
-    def reset(self) -> None:
-        self.rows, self.mean, self.excess = 0, 0.0, 0.0
+    @inline
+    def excess_with(self, error: float) -> float:
+        return self.fading * self.excess + (error - self.mean - self.tolerance)
