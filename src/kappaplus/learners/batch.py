@@ -39,3 +39,7 @@ class Batch(NamedTuple):
     # One entry for each row that arrives, if the stream has them.
     times: Floats | None = None
     texts: NDArray[np.object_] | None = None  # free text, which only foreign models read
+
+    def classes_known(self, before: int) -> Ints:
+        """After each event, how many classes have been revealed, counting those ``before``."""
+        return np.maximum.accumulate(np.maximum(self.labels + 1, before))

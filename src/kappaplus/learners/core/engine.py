@@ -57,7 +57,7 @@ class Engine:
         predictions, votes = self._answers(batch, jobs, voting=True)
         wholes = votes @ np.ones(votes.shape[1])
         if len(silent := np.flatnonzero(wholes == 0)):
-            known = np.maximum.accumulate(np.maximum(batch.labels + 1, known_before))
+            known = batch.classes_known(known_before)
             known = np.maximum(known[batch.labels == ARRIVAL][silent], 1)
             votes[silent], wholes[silent] = np.arange(votes.shape[1]) < known[:, None], known
         votes /= wholes[:, None]

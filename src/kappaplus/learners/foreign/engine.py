@@ -16,7 +16,7 @@ class ForeignEngine(Engine):
         assert isinstance(model, PythonModel)
         classes = max(1, len(batch.schema.classes), driver.row.classes) if voting else 0
         predictions, votes = model.play(batch, model.texts_of(batch), classes)
-        known = np.maximum.accumulate(np.maximum(batch.labels + 1, driver.row.classes))
+        known = batch.classes_known(driver.row.classes)
         if known[-1] > driver.row.classes:
             driver.make_room(int(known[-1]) - 1, 0, 0)
             driver.row.classes = known[-1]
