@@ -124,10 +124,11 @@ class Run:
         self.probabilities = [forecasts.get(result) for result in scorer.results]
         if self.settings.logged:
             self._enter_logged(block, outputs, forecasts)
-        revealed = schedule.to_stream_codes(batch.labels)
+        revealed = schedule.to_stream_codes(batch.labels) if self._blends else None
 
         def add_up() -> None:
-            self._blend(batch, revealed, outputs, forecasts)
+            if revealed is not None:
+                self._blend(batch, revealed, outputs, forecasts)
             scorer.add(block, first_row, batch.entities, scored, outputs, forecasts)
 
         too_early = max(0, schedule.blind_rows - first_row + 1)
@@ -163,8 +164,6 @@ class Run:
     def _blend(
         self, batch: Batch, labels: Ints, outputs: IntMatrix, forecasts: dict[int, FloatMatrix]
     ) -> None:
-        if not self._blends:
-            return
         blind = logarithms(forecasts[self._scorer.blind["blind_ensemble"]])
         for result, place in self._scorer.blends.items():
             output = forecasts.get(result, outputs[result])
